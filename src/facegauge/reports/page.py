@@ -1,0 +1,115 @@
+"""Self-contained HTML reports: one string, no scripts, nothing loaded from elsewhere.
+
+A report is a template in `templates/` that extends `page.html`, plus charts:
+
+    figure, axes = new_chart()
+    axes.bar(names, wins, color=ACCENT)
+    html = render_page("audit.html", wins=inline_svg(figure, "Wins per animal"))
+
+Draw with the colours named here. In the page each becomes a CSS variable, so that one chart
+suits both the light and the dark theme.
+"""
+
+import io
+import re
+import warnings
+import zlib
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+
+# CSS variable: (light, dark)
+_THEME = {
+    "page": ("#f7f4ee", "#16181d"),
+    "surface": ("#fffefc", "#1f2229"),
+    "ink": ("#22252c", "#ecebe7"),
+    "muted": ("#666b76", "#a2a7b3"),
+    "rule": ("#e4e0d6", "#353a45"),
+    "accent": ("#1f6f8b", "#62b8d6"),
+    "contrast": ("#c4602a", "#f09a63"),
+    "faint": ("#b3b0a8", "#6b717e"),
+    "green": ("#27794b", "#5fc48b"),
+    "yellow": ("#b98700", "#e8c04a"),
+    "red": ("#bf3a36", "#f07f78"),
+}
+SURFACE = _THEME["surface"][0]
+INK = _THEME["ink"][0]
+MUTED = _THEME["muted"][0]
+RULE = _THEME["rule"][0]
+ACCENT = _THEME["accent"][0]  # ours, or the main series
+CONTRAST = _THEME["contrast"][0]  # what it is set against
+FAINT = _THEME["faint"][0]  # a baseline
+GREEN = _THEME["green"][0]
+YELLOW = _THEME["yellow"][0]
+RED = _THEME["red"][0]
+
+_VARIABLES = {light: name for name, (light, _) in _THEME.items()} | {"#000000": "ink"}
+
+_templates = Environment(
+    loader=PackageLoader("facegauge.reports"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_templates.filters["percent"] = lambda share, digits=0: f"{share:.{digits}%}"
+_templates.filters["thousands"] = lambda count: f"{count:,}"
+
+
+def render_page(template: str, **values: object) -> str:
+    """Fills a template. Every value is escaped, except a chart from `inline_svg`."""
+    return _templates.get_template(template).render(theme=_THEME, **values)
+
+
+def new_chart(*, width: float = 7.5, height: float = 3.2) -> tuple[Figure, Axes]:
+    """A figure in the house style, sized in inches. Halve the width for two side by side."""
+    figure = Figure(figsize=(width, height), layout="constrained")
+    axes = figure.add_subplot()
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.spines[["left", "bottom"]].set_color(RULE)
+    axes.tick_params(which="both", color=RULE, labelcolor=MUTED, labelsize=9, length=0, pad=5)
+    axes.xaxis.label.set_color(MUTED)
+    axes.yaxis.label.set_color(MUTED)
+    axes.grid(color=RULE, linewidth=0.6)
+    axes.set_axisbelow(True)
+    return figure, axes
+
+
+def inline_svg(figure: Figure, description: str) -> Markup:
+    """The figure as an <svg> element; `description` is what a screen reader says for it."""
+    for axes in figure.axes:
+        if legend := axes.get_legend():
+            legend.set_frame_on(False)
+    for text in figure.findobj(Text):
+        if not text.get_text().startswith(r"$\mathdefault"):  # but a log axis's own labels are
+            text.set_parse_math(False)  # users' names are not TeX
+    buffer = io.StringIO()
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure.savefig(buffer, format="svg", transparent=True)
+    document = buffer.getvalue()
+    size = re.findall(r'viewBox="[^"]*"', document)[0]
+    # Skips the prologue, the metadata and a style sheet that would apply to the whole page.
+    body = re.sub(r"<!--.*?-->", "", document[document.index('<g id="figure_1"') :], flags=re.S)
+    body = re.sub(r"(?<=: )#[0-9a-f]{6}", _as_variable, body)
+    body = _with_own_ids(body, prefix=f"c{zlib.crc32(description.encode()):x}")
+    body = re.sub(r"\s+", " ", body)
+    return Markup(f'<svg class="chart" role="img" aria-label="{escape(description)}" {size}>{body}')
+
+
+def _as_variable(colour: re.Match[str]) -> str:
+    name = _VARIABLES.get(colour[0])
+    return f"var(--{name})" if name else colour[0]
+
+
+def _with_own_ids(svg: str, prefix: str) -> str:
+    """Matplotlib's ids are partly random and partly the same in every chart; these are neither."""
+    numbers: dict[str, int] = {}
+    return re.sub(
+        r'( id="|href="#|url\(#)([^")]+)',
+        lambda found: f"{found[1]}{prefix}-{numbers.setdefault(found[2], len(numbers))}",
+        svg,
+    )
