@@ -1,0 +1,65 @@
+"""The faces of LFW, London and ORL, as the shipped pipeline sees them.
+
+Results are kept under .cache/ until the vision code changes. LFW and London are read from
+FACEGAUGE_DATA (default: ../shared/data beside the checkout); see docs/data.md.
+"""
+
+import hashlib
+import os
+import pickle
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+import facegauge.vision
+from facegauge.errors import PhotoError
+from facegauge.files import replacing
+from facegauge.vision import Face, FaceFinder, Photo
+
+ROOT = Path(__file__).resolve().parents[1]
+DATA = Path(os.environ.get("FACEGAUGE_DATA", ROOT.parent / "shared" / "data"))
+CACHE = ROOT / ".cache"
+MODELS = CACHE / "models"
+FOLDERS = {"lfw": DATA / "lfw", "london": DATA / "london", "orl": CACHE / "orl"}
+_PIPELINE = ("decode", "detector", "face", "geometry", "mesh", "photo", "search")
+
+
+class Sample(NamedTuple):
+    person: str
+    path: Path
+    face: Face
+
+
+def photos_of(name: str) -> list[Path]:
+    return sorted(path for path in FOLDERS[name].glob("*/*") if path.suffix in (".jpg", ".pgm"))
+
+
+def subject_of(finder: FaceFinder, path: Path) -> Face:
+    """The face nearest the centre, which is the labelled one in all three sets."""
+    photo = Photo(path)
+    middle = complex(*photo.size) / 2
+    outlines = [outline for outline in finder.locate(photo) if outline.box.holds(middle)]
+    if not outlines:
+        raise PhotoError("no face in the middle")
+    return finder.describe(photo, min(outlines, key=lambda each: abs(each.box.centre - middle)))
+
+
+def load(name: str) -> list[Sample]:
+    """One sample per photo in which the subject was found, sorted by path."""
+    vision = Path(facegauge.vision.__file__).parent
+    code = b"".join((vision / f"{module}.py").read_bytes() for module in _PIPELINE)
+    kept = CACHE / "faces" / f"{name}-{hashlib.sha256(code).hexdigest()[:12]}.pickle"
+    paths = photos_of(name)
+    if not kept.exists():
+        finder = FaceFinder.shared(models=MODELS)
+        faces = list(finder.map(lambda path: subject_of(finder, path), paths))
+        with replacing(kept) as scratch:
+            scratch.write_bytes(pickle.dumps(faces))
+    pairs = zip(paths, pickle.loads(kept.read_bytes()), strict=True)
+    return [Sample(path.parent.name, path, face) for path, face in pairs if isinstance(face, Face)]
+
+
+def embeddings_of(samples: list[Sample]) -> tuple[np.ndarray, np.ndarray]:
+    """Embeddings (n, 128), and the person of each."""
+    return np.stack([s.face.embedding for s in samples]), np.array([s.person for s in samples])

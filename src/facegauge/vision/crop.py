@@ -1,0 +1,65 @@
+"""The small picture that a gallery keeps of a face, and how good it is."""
+
+import io
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from facegauge.arrays import Pixels
+from facegauge.vision.face import FRAME_SIDE, Outline
+from facegauge.vision.photo import Photo
+from facegauge.vision.recogniser import view_of_frame
+
+# Part of the gallery format: wide enough for any recogniser's view, and levelled like the frame.
+CROP_VIEW, CROP_SIDE = 1.6, 224
+FRAME_TO_CROP = view_of_frame(CROP_VIEW, CROP_SIDE)
+
+# Limits below which recognition starts to suffer; see docs/enrolment.md.
+_BLURRY, _DARK, _SMALL = 0.075, 45.0, 48
+
+
+def crop_of(photo: Photo, outline: Outline) -> bytes:
+    """A JPEG of the face alone, with none of the photo's metadata."""
+    file = io.BytesIO()
+    pixels = photo.warp(outline.to_frame.then(FRAME_TO_CROP), CROP_SIDE)
+    Image.fromarray(pixels).save(file, "JPEG", quality=92)
+    return file.getvalue()
+
+
+def frame_of_crop(crop: bytes) -> Pixels:
+    """The standard frame, cut from a stored crop."""
+    return Photo(crop).warp(FRAME_TO_CROP.inverse(), FRAME_SIDE)
+
+
+@dataclass(frozen=True, slots=True)
+class Quality:
+    """How well a photo shows a face."""
+
+    size: int  # the face's height in the photo, in pixels
+    sharpness: float  # fine detail over contrast, so neither skin tone nor exposure moves it
+    brightness: float  # of the face's lit parts, 0 to 255
+    turn: float  # as Outline.turn
+
+    @classmethod
+    def of(cls, photo: Photo, outline: Outline) -> "Quality":
+        frame = photo.warp(outline.to_frame, FRAME_SIDE)
+        face = cv2.cvtColor(frame[36:104, 28:84], cv2.COLOR_RGB2GRAY).astype(np.float32)
+        smooth = cv2.GaussianBlur(face, (0, 0), 0.8)  # so that sensor noise is not taken for detail
+        detail = float(cv2.Laplacian(smooth, cv2.CV_32F).std())
+        contrast = float((smooth - cv2.GaussianBlur(face, (0, 0), 6)).std())
+        x0, y0, x1, y1 = outline.box
+        brightness = float(np.percentile(face, 90))
+        return cls(max(x1 - x0, y1 - y0), detail / max(contrast, 1.0), brightness, outline.turn)
+
+    @property
+    def faults(self) -> dict[str, str]:
+        """What is wrong and what to do about it, by code; empty for a good photo."""
+        small = self.size < _SMALL
+        checks = (
+            ("small-face", small, f"the face is only {self.size} px high; move closer"),
+            ("blurry", self.sharpness < _BLURRY and not small, "blurred; hold still and refocus"),
+            ("dark", self.brightness < _DARK, "dark; add light from the front"),
+        )
+        return {code: advice for code, applies, advice in checks if applies}

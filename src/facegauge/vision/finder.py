@@ -1,0 +1,155 @@
+"""Pixels in, faces out."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import chain, islice
+from pathlib import Path
+from typing import TypeVar
+
+from facegauge.arrays import Floats, unit
+from facegauge.errors import PhotoError
+from facegauge.files import StrPath
+from facegauge.vision import weights
+from facegauge.vision.crop import FRAME_TO_CROP
+from facegauge.vision.detector import Detector
+from facegauge.vision.face import Face, Outline
+from facegauge.vision.geometry import Similarity
+from facegauge.vision.mesh import Mesher
+from facegauge.vision.photo import Photo, PhotoSource
+from facegauge.vision.recogniser import DEFAULT_RECOGNISER, Recogniser
+from facegauge.vision.runtime import Network
+from facegauge.vision.search import Search
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_WORKERS = min(CORES, 8)  # more would only queue for the GIL, and each holds its own networks
+_LONG_BATCH = 64  # from here on, compiling networks for each worker pays for itself
+
+
+@dataclass(frozen=True, slots=True)
+class _Networks:
+    search: Search
+    recogniser: Network
+
+
+class FaceFinder:
+    """Finds and describes faces. Safe to call from several threads.
+
+    A single photo spreads each network over the cores; a batch gives each core its own photo.
+    Models load on first use.
+    """
+
+    def __init__(
+        self, *, models: StrPath | None = None, recogniser: Recogniser = DEFAULT_RECOGNISER
+    ) -> None:
+        self.models = models
+        self.recogniser = recogniser
+        self._loading = threading.Lock()
+        self._common: _Networks | None = None
+        self._thread = threading.local()
+        self._pool = ThreadPoolExecutor(_WORKERS, "facegauge")
+
+    @staticmethod
+    def shared(
+        *, models: StrPath | None = None, recogniser: Recogniser = DEFAULT_RECOGNISER
+    ) -> "FaceFinder":
+        """One finder per process for these models, so that they load only once."""
+        folder = models or os.environ.get("FACEGAUGE_MODELS")
+        return _shared(folder and os.fspath(folder), recogniser, os.getpid())
+
+    @cached_property
+    def paths(self) -> list[Path]:
+        """The checked model files, downloaded if need be."""
+        return weights.locate((weights.YUNET, weights.MESH, self.recogniser.weights), self.models)
+
+    def find(self, source: PhotoSource) -> list[Face]:
+        """Every face in a photo, largest first."""
+        photo = Photo.of(source)
+        return [self.describe(photo, outline) for outline in self.locate(photo)]
+
+    def find_all(self, sources: Iterable[PhotoSource]) -> Iterator[list[Face] | PhotoError]:
+        """The faces of each photo in order, or why it could not be read."""
+        return self.map(self.find, sources)
+
+    def locate(self, photo: Photo) -> list[Outline]:
+        """Where the faces are, largest first, at a fraction of the cost of `find`."""
+        return self._networks().search.locate(photo)
+
+    def describe(self, photo: Photo, outline: Outline) -> Face:
+        """Adds the embedding to an outline."""
+        return outline.with_embedding(self._embed(photo, outline.to_frame))
+
+    def embed_crop(self, crop: bytes) -> Floats:
+        """The embedding of a crop that a gallery kept."""
+        return self._embed(Photo(crop), FRAME_TO_CROP.inverse())
+
+    def map(
+        self, job: Callable[[Item], Result], items: Iterable[Item]
+    ) -> Iterator[Result | PhotoError]:
+        """Runs `job` on all cores, in order, and reads only a few items ahead.
+
+        A PhotoError takes the place of its item's result, so that the batch goes on.
+        """
+
+        def attempt(item: Item) -> Result | PhotoError:
+            try:
+                return job(item)
+            except PhotoError as error:
+                return PhotoError(*error.args)  # without the traceback, which holds the pixels
+
+        def work(item: Item) -> Result | PhotoError:
+            self._thread.is_worker = True
+            if len(head) == _LONG_BATCH and not hasattr(self._thread, "networks"):
+                self._thread.networks = self._load(CORES // _WORKERS)
+            return attempt(item)
+
+        rest = iter(items)
+        head = list(islice(rest, _LONG_BATCH))
+        if len(head) < 2 or hasattr(self._thread, "is_worker"):
+            yield from map(attempt, chain(head, rest))
+            return
+        self.paths  # noqa: B018 (download once, before the workers ask)
+        running: deque[Future[Result | PhotoError]] = deque()
+        try:
+            for item in chain(head, rest):
+                running.append(self._pool.submit(work, item))
+                if len(running) > 4 * _WORKERS:
+                    yield running.popleft().result()
+            while running:
+                yield running.popleft().result()
+        finally:
+            for future in running:
+                future.cancel()
+
+    def _embed(self, photo: Photo, to_frame: Similarity) -> Floats:
+        patch = photo.warp(to_frame.then(self.recogniser.from_frame), self.recogniser.side)
+        return unit(self._networks().recogniser(patch)[0].ravel())
+
+    def _networks(self) -> _Networks:
+        """This worker's own networks if it has them, else the ones that all threads share."""
+        own: _Networks | None = getattr(self._thread, "networks", None)
+        if own:
+            return own
+        with self._loading:
+            self._common = self._common or self._load(CORES)
+            return self._common
+
+    def _load(self, cores: int) -> _Networks:
+        yunet, mesh, recogniser = self.paths
+        with ThreadPoolExecutor() as compiling:
+            detector = compiling.submit(Detector, yunet, cores=cores)
+            mesher = compiling.submit(Mesher, mesh, cores=cores)
+            embedder = Network(recogniser, self.recogniser.expects, cores=cores)
+            return _Networks(Search(detector.result(), mesher.result()), embedder)
+
+
+@lru_cache(maxsize=4)
+def _shared(models: str | None, recogniser: Recogniser, process: int) -> FaceFinder:
+    return FaceFinder(models=models, recogniser=recogniser)

@@ -1,0 +1,52 @@
+"""MediaPipe's face mesh: 468 points on one face."""
+
+import cmath
+from pathlib import Path
+
+import numpy as np
+
+from facegauge.arrays import Floats
+from facegauge.vision.geometry import Square
+from facegauge.vision.photo import Photo
+from facegauge.vision.runtime import Input, Network
+
+MARGIN = 1.5  # the mesh looks at a square this many times the face's size
+_SIDE = 192
+
+
+class Mesher:
+    """Lays the mesh on a face whose place is roughly known."""
+
+    def __init__(self, path: Path, *, cores: int) -> None:
+        expects = Input(size=_SIDE, layout="NHWC", scale=255.0)
+        # bf16 would save a tenth of a millisecond, and move the points from one CPU to the next.
+        self._network = Network(path, expects, cores=cores, exact=True)
+
+    def __call__(self, photo: Photo, square: Square) -> tuple[Floats, float]:
+        """Returns points (468, 3) in photo pixels, and the log-odds that a face is there."""
+        to_patch = square.to_patch(_SIDE)
+        raw, presence = self._network(photo.warp(to_patch, _SIDE))
+        points = raw.reshape(-1, 3)
+        places = points[:, :2].view(np.complex64)
+        places -= to_patch.shift
+        places /= to_patch.turn
+        points[:, 2] /= abs(to_patch.turn)
+        return points, presence.item()
+
+
+def square_around(mesh: Floats) -> Square:
+    """Where to look for this face again: around its own points, with the eyes level."""
+    places = mesh[:, :2].view(np.complex64)[:, 0]
+    roll = cmath.phase(places[263] - places[33])
+    turn = cmath.rect(1, roll)
+    level = places / turn
+    low = complex(level.real.min(), level.imag.min())
+    high = complex(level.real.max(), level.imag.max())
+    return Square(turn * (low + high) / 2, MARGIN * max((high - low).real, (high - low).imag), roll)
+
+
+def marks_of(mesh: Floats) -> tuple[complex, ...]:
+    """The eye centres, the nose and the mouth corners, as the detector orders them."""
+    picked = mesh[[33, 133, 362, 263, 4, 61, 291], :2].tolist()
+    a, b, c, d, *rest = (complex(x, y) for x, y in picked)
+    return ((a + b) / 2, (c + d) / 2, *rest)

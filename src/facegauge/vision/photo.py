@@ -1,0 +1,124 @@
+"""A photo, decoded no finer than the job needs."""
+
+import os
+from pathlib import Path
+from typing import Literal, Self
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from facegauge.arrays import Pixels
+from facegauge.errors import UsageError
+from facegauge.files import StrPath
+from facegauge.vision import decode
+from facegauge.vision.geometry import Similarity
+
+_FIRST_SIDE = 640  # a large JPEG is first decoded with at least this many pixels on its long side
+
+
+class Photo:
+    """An upright RGB picture. Coordinates are always its full-size pixels.
+
+    One Photo serves one thread at a time.
+    """
+
+    def __init__(self, source: StrPath | bytes | Image.Image) -> None:
+        if isinstance(source, np.ndarray):
+            raise UsageError(
+                'an array must state its channel order: Photo.from_array(array, order="RGB"), '
+                'or order="BGR" for OpenCV\'s frames'
+            )
+        if isinstance(source, str | os.PathLike):
+            source = decode.read(Path(source))
+        if isinstance(source, bytes | bytearray | memoryview):
+            data, image = bytes(source), decode.open_image(bytes(source))
+        elif isinstance(source, Image.Image):
+            data, image = None, source
+        else:
+            raise UsageError(
+                f"expected a path, bytes, a PIL image or a Photo, got {type(source).__name__}"
+            )
+        self.size = decode.upright_size(image)
+        self._jpeg = data if image.format in ("JPEG", "MPO") else None
+        self._levels: dict[int, Pixels] = {}  # by how many times smaller than full size
+        self._decode(image, max(self.size) / _FIRST_SIDE)
+
+    @classmethod
+    def from_array(cls, array: Pixels, *, order: Literal["RGB", "BGR"]) -> Self:
+        """Wraps uint8 pixels of shape (height, width), (height, width, 3) or with alpha."""
+        if order not in ("RGB", "BGR"):
+            raise UsageError(f'expected order "RGB" or "BGR", got {order!r}')
+        shaped = array.ndim >= 2 and array.shape[2:] in ((), (1,), (3,), (4,)) and array.size
+        if array.dtype != np.uint8 or not shaped:
+            raise UsageError(
+                f"expected uint8 pixels of shape (height, width, 3), got {array.dtype} {array.shape}"
+            )
+        if array.shape[2:] in ((), (1,)):
+            pixels = cv2.cvtColor(array, cv2.COLOR_GRAY2RGB)
+        elif order == "BGR":
+            pixels = cv2.cvtColor(array, cv2.COLOR_BGR2RGB)
+        else:
+            pixels = np.ascontiguousarray(array[..., :3])
+        photo = cls.__new__(cls)
+        photo.size = (array.shape[1], array.shape[0])
+        photo._jpeg = None
+        photo._levels = {1: np.asarray(pixels, np.uint8)}
+        return photo
+
+    @classmethod
+    def of(cls, source: "PhotoSource") -> "Photo":
+        """The source itself if it is a Photo, else a Photo of it."""
+        return source if isinstance(source, Photo) else cls(source)
+
+    @property
+    def pixels(self) -> Pixels:
+        """The whole picture at full size."""
+        return self.reduced(1)
+
+    def refine(self, scale: float) -> bool:
+        """Decodes at `scale` of the full size or finer. Returns whether that added detail."""
+        if self._jpeg is None or min(self._levels) <= max(1, 1 / scale):
+            return False
+        self._decode(decode.open_image(self._jpeg), 1 / scale)
+        return True
+
+    def reduced(self, times: int) -> Pixels:
+        """The whole picture, `times` smaller; `times` is a power of two."""
+        self.refine(1 / times)
+        return self._level(1 / times)
+
+    def warp(self, to_patch: Similarity, side: int) -> Pixels:
+        """A square patch, from what is decoded so far; beyond the edges it is black."""
+        (a, b), (x, y) = ((z.real, z.imag) for z in to_patch)
+        level = self._level(abs(to_patch.turn))
+        across, down = self.size[0] / level.shape[1], self.size[1] / level.shape[0]
+        # A reduced pixel's centre lies mid-way across the full-size pixels that it covers.
+        left, top = (across - 1) / 2, (down - 1) / 2
+        from_level = [
+            [a * across, -b * down, x + a * left - b * top],
+            [b * across, a * down, y + b * left + a * top],
+        ]
+        return np.asarray(cv2.warpAffine(level, np.array(from_level), (side, side)), np.uint8)
+
+    def _decode(self, image: Image.Image, most_reduction: float) -> None:
+        reduction = 1
+        if self._jpeg:
+            reduction = max(each for each in (1, 2, 4, 8) if each <= max(1, most_reduction))
+            stored_side = max(image.size)
+            image.draft(None, (max(1, image.width // reduction), max(1, image.height // reduction)))
+            reduction = round(stored_side / max(image.size))
+        self._levels = {reduction: decode.upright_pixels(image)}
+
+    def _level(self, scale: float) -> Pixels:
+        """The smallest halving that is still as fine as `scale`, so sampling it cannot alias."""
+        reduction = min(self._levels)
+        while 2 * reduction * scale <= 1.05 and min(self._levels[reduction].shape[:2]) >= 4:
+            if 2 * reduction not in self._levels:
+                half = cv2.resize(self._levels[reduction], None, None, 0.5, 0.5, cv2.INTER_AREA)
+                self._levels[2 * reduction] = np.asarray(half, np.uint8)
+            reduction *= 2
+        return self._levels[reduction]
+
+
+PhotoSource = StrPath | bytes | Image.Image | Photo

@@ -1,0 +1,119 @@
+"""Runs a network on OpenVINO. No other module touches the runtime."""
+
+import importlib
+import os
+import sys
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from facegauge.arrays import Floats, Pixels
+from facegauge.errors import ModelError
+
+_CONVERTER = "openvino.tools.ovc"
+_importing = threading.Lock()
+_first_inference = threading.Lock()  # two first inferences at once can deadlock OpenVINO
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Input:
+    """What a network expects: `(pixel - mean) / scale`, in this size, order and layout."""
+
+    size: int | None  # side of the square input; None takes any width and height
+    channels: Literal["RGB", "BGR"] = "RGB"
+    layout: Literal["NCHW", "NHWC"] = "NCHW"
+    mean: float | tuple[float, float, float] = 0.0
+    scale: float | tuple[float, float, float] = 1.0
+
+
+class Network:
+    """A compiled network that takes RGB pixels. Safe to call from several threads."""
+
+    def __init__(
+        self,
+        path: Path,
+        expects: Input,
+        *,
+        cores: int,
+        exact: bool = False,
+        joined: Sequence[Sequence[str]] = (),
+    ) -> None:
+        """Runs one call at a time, spread over `cores` cores.
+
+        `exact` keeps 32-bit arithmetic where the CPU has bf16. Each group of `joined` outputs
+        comes back as one array, which spares Python a loop per photo.
+        """
+        with _importing:
+            openvino, core = _runtime()
+        has_bf16 = "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+        exact = exact or not has_bf16 or os.environ.get("FACEGAUGE_PRECISION") == "f32"
+        settings = {
+            # With more streams, OpenVINO 2026.5 gives wrong bf16 results for these weights.
+            "NUM_STREAMS": 1,
+            "INFERENCE_NUM_THREADS": cores,
+            "INFERENCE_PRECISION_HINT": "f32" if exact else "bf16",
+            "ENABLE_CPU_PINNING": False,
+        }
+        try:
+            model = _adapt(openvino, core.read_model(path), expects, joined)
+            compiled = core.compile_model(model, "CPU", settings)
+        except RuntimeError as error:
+            cause = str(error).strip().splitlines()[-1]
+            raise ModelError(f"{path}: cannot run this model ({cause})") from error
+        self._tensor = openvino.Tensor
+        self._request = compiled.create_infer_request()
+        self._busy = threading.Lock()
+        side = expects.size or 32
+        with _first_inference:
+            self(np.zeros((side, side, 3), np.uint8))
+
+    def __call__(self, pixels: Pixels) -> list[Floats]:
+        """Returns the outputs for one contiguous picture, without their batch axis."""
+        with self._busy:
+            outputs = self._request.infer(self._tensor(pixels[None], shared_memory=True))
+        return [output[0] for output in outputs.values()]
+
+
+def _adapt(openvino: Any, model: Any, expects: Input, joined: Sequence[Sequence[str]]) -> Any:
+    """Moves the input's conversion into the graph, where it runs without the GIL."""
+    outputs = [
+        openvino.opset13.concat([model.output(name).node.input_value(0) for name in group], 1)
+        for group in joined
+    ]
+    # Some exporters list weights as further inputs; only the first is the picture.
+    model = openvino.Model(outputs or model.get_results(), model.get_parameters()[:1])
+    side = expects.size or -1
+    model.reshape([1, 3, side, side] if expects.layout == "NCHW" else [1, side, side, 3])
+    adapter = openvino.preprocess.PrePostProcessor(model)
+    adapter.input().tensor().set_element_type(openvino.Type.u8).set_layout(openvino.Layout("NHWC"))
+    adapter.input().model().set_layout(openvino.Layout(expects.layout))
+    steps = adapter.input().preprocess().convert_element_type(openvino.Type.f32)
+    if expects.channels == "BGR":
+        steps.convert_layout(openvino.Layout(expects.layout)).reverse_channels()
+    steps.mean(expects.mean).scale(expects.scale)
+    return adapter.build()
+
+
+@cache
+def _runtime() -> tuple[Any, Any]:
+    """Imports OpenVINO without its model converter, whose import sends a usage event."""
+    if "openvino" not in sys.modules:
+        sys.modules[_CONVERTER] = None  # type: ignore[assignment]
+        try:
+            vars(importlib.import_module("openvino"))["__getattr__"] = _converter_on_demand
+        finally:
+            del sys.modules[_CONVERTER]
+    openvino = importlib.import_module("openvino")
+    return openvino, openvino.Core()
+
+
+def _converter_on_demand(name: str) -> Any:
+    """Keeps `openvino.convert_model` working for a host program that asks for it."""
+    if name != "convert_model":
+        raise AttributeError(f"module 'openvino' has no attribute {name!r}")
+    return importlib.import_module(_CONVERTER).convert_model

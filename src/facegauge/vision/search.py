@@ -1,0 +1,160 @@
+"""Finds the faces in a photo: one cheap look, and costlier ones only when it falls short."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from facegauge.arrays import Floats
+from facegauge.vision.detector import Detection, Detector
+from facegauge.vision.face import Box, Outline
+from facegauge.vision.geometry import Similarity, Square
+from facegauge.vision.mesh import MARGIN, Mesher, marks_of, square_around
+from facegauge.vision.photo import Photo
+
+SMALLEST_FACE = 16  # pixels; below this nobody can be recognised
+
+# Long sides, in pixels, of the picture that the detector scans.
+_FIRST_SCAN = 512  # at most
+_FINE_ENOUGH = 900  # with no face seen yet, stop at this or more
+_FINEST_SCAN = 4096  # with small faces seen, go no further
+_TILE, _TILE_OVERLAP = 640, 96  # scanning in tiles keeps memory flat
+
+_SMALL_IN_SCAN = 22  # a face this small suggests smaller ones that the scan missed
+_ENOUGH_DETAIL = 100  # the recogniser's frame holds a face of about this height
+_LOOK_SIDE = 96
+
+# Log-odds from the mesh. Upside-down faces reach 14, profiles about 0, ordinary faces 25.
+_MESH_SURE, _MESH_FITS = 15.0, 7.0
+_QUARTER_TURNS = (0.0, math.pi / 2, math.pi, -math.pi / 2)
+
+
+@dataclass(frozen=True, slots=True)
+class Search:
+    """The detector proposes; the mesh and a closer look confirm."""
+
+    detector: Detector
+    mesher: Mesher
+
+    def locate(self, photo: Photo) -> list[Outline]:
+        """Every face, largest first."""
+        found: list[Outline] = []
+        longest = max(photo.size)
+        first = times = 2 ** max(0, math.ceil(math.log2(longest / _FIRST_SCAN)))
+        while True:
+            self._confirm_all(photo, self._scan(photo, times, 0), found)
+            if any(map(_lies_turned, found)) or (not found and times == first):
+                for quarters in (1, 2, 3):
+                    self._confirm_all(photo, self._scan(photo, times, quarters), found)
+            if not found and times == first:
+                self._confirm_all(photo, self._scan_padded(photo), found)
+            if times == 1 or not _worth_finer(found, times, longest):
+                return sorted(found, key=lambda outline: -outline.box.area)
+            times //= 2
+
+    def _scan(self, photo: Photo, times: int, quarters: int) -> Iterator[Detection]:
+        """Scans the photo reduced `times` and turned anticlockwise by `quarters`."""
+        upright = photo.reduced(times)
+        height, width = upright.shape[:2]
+        corner = (0, width, complex(width, height), height * 1j)[quarters]
+        zoom = max(photo.size) / max(width, height)
+        to_photo = Similarity(1j**quarters * zoom, corner * zoom)
+        pixels = np.rot90(upright, quarters)
+        for top, low, high in _tiles(pixels.shape[0]):
+            for left, near, far in _tiles(pixels.shape[1]):
+                from_tile = Similarity(1, complex(left, top)).then(to_photo)
+                for each in self.detector(pixels[top : top + _TILE, left : left + _TILE]):
+                    if near <= each.centre.real < far and low <= each.centre.imag < high:
+                        yield each.moved(from_tile)
+
+    def _scan_padded(self, photo: Photo) -> list[Detection]:
+        """Steps back from the photo, for a face that fills it."""
+        return self._look(photo, Square(complex(*photo.size) / 2, 1.6 * max(photo.size), 0.0))
+
+    def _look(
+        self, photo: Photo, square: Square, turns: tuple[float, ...] = _QUARTER_TURNS
+    ) -> list[Detection]:
+        """What the detector sees in the middle of a square, each way up; best first."""
+        seen = []
+        for turn in turns:
+            to_patch = square._replace(roll=square.roll + turn).to_patch(_LOOK_SIDE)
+            for each in self.detector(photo.warp(to_patch, _LOOK_SIDE)):
+                in_photo = each.moved(to_patch.inverse())
+                if abs(in_photo.centre - square.centre) < square.side / 5:
+                    seen.append(in_photo)
+        return sorted(seen, key=lambda each: -each.score)
+
+    def _confirm_all(
+        self, photo: Photo, proposed: Iterator[Detection] | list[Detection], found: list[Outline]
+    ) -> None:
+        """Adds to `found` each proposal that is a face, and a new one."""
+        for detection in sorted(proposed, key=lambda each: -each.score):
+            if detection.side < SMALLEST_FACE or _is_among(detection.centre, found):
+                continue
+            outline = self._confirm(photo, detection)
+            if outline and outline.box.area and not _is_among(outline.box.centre, found):
+                found.append(outline)
+
+    def _confirm(self, photo: Photo, proposal: Detection) -> Outline | None:
+        if proposal.score >= 0.85:
+            photo.refine(_ENOUGH_DETAIL / proposal.side / 1.25)
+            mesh, presence = self.mesher(photo, proposal.square(MARGIN))
+            if presence >= _MESH_SURE:
+                return self._outline(photo, proposal, mesh)
+        closer = self._look(photo, proposal.square(2.0))
+        if closer and photo.refine(_ENOUGH_DETAIL / closer[0].side / 1.25):
+            closer = self._look(photo, closer[0].square(2.0))
+        if not closer or closer[0].score < 0.75:
+            return None
+        best = closer[0]
+        mesh, presence = self.mesher(photo, best.square(MARGIN))
+        # The scan's box is the better one for a face that it saw clearly and the right way up.
+        if proposal.score >= 0.85 and math.cos(proposal.roll - best.roll) > 0.8:
+            best = best._replace(centre=proposal.centre, score=max(best.score, proposal.score))
+            best = best._replace(width=proposal.width, height=proposal.height)
+        outline = self._outline(photo, best, mesh, fits=presence >= _MESH_FITS)
+        if outline.mesh_fits:
+            return outline if best.score >= 0.8 or presence >= _MESH_SURE else None
+        # The mesh knows no profiles, so the detector alone must be sure. Animals stop here.
+        return outline if best.score >= (0.85 if abs(outline.turn) > 0.3 else 0.89) else None
+
+    def _outline(
+        self, photo: Photo, detection: Detection, rough: Floats, *, fits: bool = True
+    ) -> Outline:
+        mesh, marks = rough, detection.marks
+        if fits:  # a second pass, framed by the first, no longer depends on the detector's box
+            mesh, _ = self.mesher(photo, square_around(rough))
+            marks = marks_of(mesh)
+        half = complex(detection.width, detection.height) / 2
+        x0, y0, x1, y1 = (
+            round(min(max(value, 0), limit))
+            for corner in (detection.centre - half, detection.centre + half)
+            for value, limit in zip((corner.real, corner.imag), photo.size, strict=True)
+        )
+        return Outline(Box(x0, y0, x1, y1), detection.score, photo.size, marks, mesh, fits)
+
+
+def _tiles(length: int) -> Iterator[tuple[int, float, float]]:
+    """Each tile's start, and the span within it whose faces it answers for."""
+    starts = range(0, max(1, length - _TILE_OVERLAP), _TILE - _TILE_OVERLAP)
+    for start in starts:
+        low = -math.inf if start == 0 else _TILE_OVERLAP / 3
+        high = math.inf if start == starts[-1] else _TILE - _TILE_OVERLAP / 3
+        yield start, low, high
+
+
+def _is_among(centre: complex, found: list[Outline]) -> bool:
+    return any(outline.box.holds(centre) for outline in found)
+
+
+def _lies_turned(outline: Outline) -> bool:
+    turn = outline.to_frame.turn
+    return abs(turn.imag) > turn.real
+
+
+def _worth_finer(found: list[Outline], times: int, longest: int) -> bool:
+    if not found:
+        return longest / times < _FINE_ENOUGH
+    smallest = min(max(x1 - x0, y1 - y0) for x0, y0, x1, y1 in (each.box for each in found))
+    return smallest / times < _SMALL_IN_SCAN and 2 * longest / times <= _FINEST_SCAN
