@@ -39,7 +39,7 @@ def subject_of(finder: FaceFinder, path: Path) -> Face:
     """The face nearest the centre, which is the labelled one in all three sets."""
     photo = Photo(path)
     middle = complex(*photo.size) / 2
-    outlines = [outline for outline in finder.locate(photo) if outline.box.holds(middle)]
+    outlines = [o for o in finder.locate(photo) if abs(o.box.centre - middle) < abs(middle) / 2]
     if not outlines:
         raise PhotoError("no face in the middle")
     return finder.describe(photo, min(outlines, key=lambda each: abs(each.box.centre - middle)))
