@@ -12,6 +12,10 @@ class UsageError(FacegaugeError, ValueError):
 class PhotoError(FacegaugeError):
     """A photo cannot be read, or lacks the face that the job needs."""
 
+    def about(self, file: str | None) -> "PhotoError":
+        """The same error, naming its file."""
+        return PhotoError(f"{file}: {self}" if file else str(self))
+
 
 class ModelError(FacegaugeError):
     """A model is missing, damaged or not the expected one."""

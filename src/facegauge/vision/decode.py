@@ -17,7 +17,7 @@ from facegauge.errors import PhotoError
 MAX_PIXELS = 120_000_000
 MAX_BYTES = 400_000_000
 # Only photo formats: some of Pillow's other readers start outside programs.
-_FORMATS = ("JPEG", "PNG", "HEIF", "GIF", "BMP", "PPM", "WEBP", "AVIF", "TIFF")
+FORMATS = ("JPEG", "PNG", "HEIF", "GIF", "BMP", "PPM", "WEBP", "AVIF", "TIFF")
 _TOO_LARGE = f"larger than the limit of {MAX_PIXELS // 10**6} megapixels; scale it down"
 
 pi_heif.register_heif_opener()
@@ -28,7 +28,7 @@ def read(path: Path) -> bytes:
     with explained():
         status = path.stat()
         if stat.S_ISDIR(status.st_mode):
-            raise PhotoError("a folder, where one photo is needed")
+            raise PhotoError("a folder, and no photo could be taken from it")
         if not stat.S_ISREG(status.st_mode):
             raise PhotoError("not a regular file")
         if status.st_size > MAX_BYTES:
@@ -41,7 +41,7 @@ def open_image(data: bytes) -> Image.Image:
     if not data:
         raise PhotoError("the file is empty")
     with explained():
-        return Image.open(io.BytesIO(data), formats=_FORMATS)
+        return Image.open(io.BytesIO(data), formats=FORMATS)
 
 
 def upright_size(image: Image.Image) -> tuple[int, int]:

@@ -59,10 +59,17 @@ class Outline:
 
     @property
     def turn(self) -> float:
-        """0 facing the camera, about ±0.4 at three quarters; positive to the picture's right."""
+        """0 facing the camera, ±0.45 at three quarters or more; positive to the picture's right."""
         left_eye, right_eye, nose, left_corner, right_corner = map(self.to_frame, self.marks)
         middle = (left_eye + right_eye + left_corner + right_corner) / 4
         return (nose - middle).real / (_FRAME_MARKS[1] - _FRAME_MARKS[0]).real
+
+    @property
+    def in_profile(self) -> bool:
+        """Whether it is seen from the side, where the eyes all but coincide."""
+        left_eye, right_eye, _, left_corner, right_corner = self.marks
+        length = abs(left_corner + right_corner - left_eye - right_eye) / 2
+        return abs(right_eye - left_eye) < 0.55 * length
 
     @property
     def prominence(self) -> float:

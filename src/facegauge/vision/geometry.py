@@ -2,10 +2,12 @@
 
 import cmath
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 
-class Similarity(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Similarity:
     """Turns, scales and shifts a place."""
 
     turn: complex

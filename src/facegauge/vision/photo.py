@@ -29,7 +29,9 @@ class Photo:
                 'an array must state its channel order: Photo.from_array(array, order="RGB"), '
                 'or order="BGR" for OpenCV\'s frames'
             )
+        self.file: str | None = None  # what results call it
         if isinstance(source, str | os.PathLike):
+            self.file = os.fspath(source)
             source = decode.read(Path(source))
         if isinstance(source, bytes | bytearray | memoryview):
             data, image = bytes(source), decode.open_image(bytes(source))
@@ -45,14 +47,16 @@ class Photo:
         self._decode(image, max(self.size) / _FIRST_SIDE)
 
     @classmethod
-    def from_array(cls, array: Pixels, *, order: Literal["RGB", "BGR"]) -> Self:
+    def from_array(
+        cls, array: Pixels, *, order: Literal["RGB", "BGR"], file: str | None = None
+    ) -> Self:
         """Wraps uint8 pixels of shape (height, width), (height, width, 3) or with alpha."""
         if order not in ("RGB", "BGR"):
             raise UsageError(f'expected order "RGB" or "BGR", got {order!r}')
         shaped = array.ndim >= 2 and array.shape[2:] in ((), (1,), (3,), (4,)) and array.size
         if array.dtype != np.uint8 or not shaped:
             raise UsageError(
-                f"expected uint8 pixels of shape (height, width, 3), got {array.dtype} {array.shape}"
+                f"expected uint8 pixels (height, width, 3), got {array.dtype} {array.shape}"
             )
         if array.shape[2:] in ((), (1,)):
             pixels = cv2.cvtColor(array, cv2.COLOR_GRAY2RGB)
@@ -62,6 +66,7 @@ class Photo:
             pixels = np.ascontiguousarray(array[..., :3])
         photo = cls.__new__(cls)
         photo.size = (array.shape[1], array.shape[0])
+        photo.file = file
         photo._jpeg = None
         photo._levels = {1: np.asarray(pixels, np.uint8)}
         return photo
@@ -90,7 +95,7 @@ class Photo:
 
     def warp(self, to_patch: Similarity, side: int) -> Pixels:
         """A square patch, from what is decoded so far; beyond the edges it is black."""
-        (a, b), (x, y) = ((z.real, z.imag) for z in to_patch)
+        (a, b), (x, y) = ((z.real, z.imag) for z in (to_patch.turn, to_patch.shift))
         level = self._level(abs(to_patch.turn))
         across, down = self.size[0] / level.shape[1], self.size[1] / level.shape[0]
         # A reduced pixel's centre lies mid-way across the full-size pixels that it covers.

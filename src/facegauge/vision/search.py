@@ -1,7 +1,7 @@
 """Finds the faces in a photo: one cheap look, and costlier ones only when it falls short."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,12 +17,12 @@ SMALLEST_FACE = 16  # pixels; below this nobody can be recognised
 
 # Long sides, in pixels, of the picture that the detector scans.
 _FIRST_SCAN = 512  # at most
-_FINE_ENOUGH = 900  # with no face seen yet, stop at this or more
+_FINE_ENOUGH = 900  # with no face seen yet, go on to this, and a large photo one step further
 _FINEST_SCAN = 4096  # with small faces seen, go no further
 _TILE, _TILE_OVERLAP = 640, 96  # scanning in tiles keeps memory flat
 
 _SMALL_IN_SCAN = 22  # a face this small suggests smaller ones that the scan missed
-_ENOUGH_DETAIL = 100  # the recogniser's frame holds a face of about this height
+_ENOUGH_DETAIL = 80  # decode finer until a face is this high; recognition gains little beyond
 _LOOK_SIDE = 96
 
 # Log-odds from the mesh. Upside-down faces reach 14, profiles about 0, ordinary faces 25.
@@ -86,7 +86,7 @@ class Search:
         return sorted(seen, key=lambda each: -each.score)
 
     def _confirm_all(
-        self, photo: Photo, proposed: Iterator[Detection] | list[Detection], found: list[Outline]
+        self, photo: Photo, proposed: Iterable[Detection], found: list[Outline]
     ) -> None:
         """Adds to `found` each proposal that is a face, and a new one."""
         for detection in sorted(proposed, key=lambda each: -each.score):
@@ -98,26 +98,25 @@ class Search:
 
     def _confirm(self, photo: Photo, proposal: Detection) -> Outline | None:
         if proposal.score >= 0.85:
-            photo.refine(_ENOUGH_DETAIL / proposal.side / 1.25)
+            photo.refine(_ENOUGH_DETAIL / proposal.side)
             mesh, presence = self.mesher(photo, proposal.square(MARGIN))
             if presence >= _MESH_SURE:
                 return self._outline(photo, proposal, mesh)
         closer = self._look(photo, proposal.square(2.0))
-        if closer and photo.refine(_ENOUGH_DETAIL / closer[0].side / 1.25):
+        if closer and photo.refine(_ENOUGH_DETAIL / closer[0].side):
             closer = self._look(photo, closer[0].square(2.0))
         if not closer or closer[0].score < 0.75:
             return None
         best = closer[0]
-        mesh, presence = self.mesher(photo, best.square(MARGIN))
-        # The scan's box is the better one for a face that it saw clearly and the right way up.
+        # The scan's box and marks are the better ones if it saw the face clearly, the right way up.
         if proposal.score >= 0.85 and math.cos(proposal.roll - best.roll) > 0.8:
-            best = best._replace(centre=proposal.centre, score=max(best.score, proposal.score))
-            best = best._replace(width=proposal.width, height=proposal.height)
+            best = proposal._replace(score=max(best.score, proposal.score))
+        mesh, presence = self.mesher(photo, best.square(MARGIN))
         outline = self._outline(photo, best, mesh, fits=presence >= _MESH_FITS)
         if outline.mesh_fits:
             return outline if best.score >= 0.8 or presence >= _MESH_SURE else None
         # The mesh knows no profiles, so the detector alone must be sure. Animals stop here.
-        return outline if best.score >= (0.85 if abs(outline.turn) > 0.3 else 0.89) else None
+        return outline if best.score >= (0.85 if outline.in_profile else 0.89) else None
 
     def _outline(
         self, photo: Photo, detection: Detection, rough: Floats, *, fits: bool = True
@@ -155,6 +154,6 @@ def _lies_turned(outline: Outline) -> bool:
 
 def _worth_finer(found: list[Outline], times: int, longest: int) -> bool:
     if not found:
-        return longest / times < _FINE_ENOUGH
+        return longest / times < (1.5 * _FINE_ENOUGH if times > 2 else _FINE_ENOUGH)
     smallest = min(max(x1 - x0, y1 - y0) for x0, y0, x1, y1 in (each.box for each in found))
     return smallest / times < _SMALL_IN_SCAN and 2 * longest / times <= _FINEST_SCAN

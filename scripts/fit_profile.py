@@ -1,0 +1,142 @@
+"""Rebuilds the default profile, src/facegauge/data/profiles/sface.json.
+
+LFW gives the shape of strangers' distances. London and ORL stand for homes, where strangers
+share the camera and the light; they set how much more caution a crowded gallery needs.
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from facegauge.calibration import fitting
+from facegauge.calibration.profile import Limits, MeasuredBands, Odds, Profile
+from facegauge.calibration.space import Space
+from facegauge.calibration.trials import Population, Trial, draw_trial
+from scripts import datasets
+
+OUT = Path(__file__).resolve().parents[1] / "src/facegauge/data/profiles/sface.json"
+SEED = 2027
+AIM = 0.005  # half the promised rate, since new people and cameras differ from these
+ASSUMED_WEIGHT = 10.0
+HOME_CROWDING = 0.04  # from this much on, a gallery counts fully as a home
+WILD_SIZES = (1, 3, 10, 30, 100, 300, 500)
+HOME_SIZES = (1, 2, 3, 5, 10, 20, 50)
+
+
+def population(name: str, *, profiles: bool = False) -> Population:
+    samples = [s for s in datasets.load(name) if profiles or "_profile" not in s.path.name]
+    return Population.of(*datasets.embeddings_of(samples))
+
+
+def trials_of(
+    people: Population, space: Space, sizes: tuple[int, ...], rng: np.random.Generator
+) -> list[list[Trial]]:
+    """Repeated draws for each gallery size, with one and with three photos each."""
+    return [
+        [
+            draw_trial(
+                people, space, rng, people=size, photos=photos, most_probes=min(400, 50 * size)
+            )
+            for _ in range(max(20, 1500 // size))
+        ]
+        for size in sizes
+        if size <= people.people / 2
+        for photos in (1, 3)
+    ]
+
+
+def strangers_named(profile: Profile, trials: list[Trial]) -> float:
+    named = [
+        trial.distance[trial.stranger] <= fitting.scale_of(profile, trial).gauge.threshold
+        for trial in trials
+    ]
+    return float(np.concatenate(named).mean())
+
+
+def least(change: Callable[[float], Profile], groups: list[list[Trial]]) -> float:
+    """The least value that keeps every group of trials within the aim."""
+    low, high = 0.0, 0.3
+    for _ in range(10):
+        middle = (low + high) / 2
+        holds = all(strangers_named(change(middle), trials) <= AIM for trials in groups)
+        low, high = (low, middle) if holds else (middle, high)
+    return round(high, 4)
+
+
+def with_bands(profile: Profile, **changes: object) -> Profile:
+    return profile.model_copy(update={"bands": profile.bands.model_copy(update=changes)})
+
+
+def with_caution(profile: Profile, margin: float, home: float) -> Profile:
+    """The threshold moves one for one with the crowding, plus `margin`, plus `home` in a home."""
+    rows = ((0.0, margin), *((x, round(x + margin + home, 4)) for x in (HOME_CROWDING, 1.0)))
+    return with_bands(profile, caution=rows)
+
+
+def fit(wild: Population, homes: list[Population]) -> Profile:
+    rng = np.random.default_rng(SEED)
+    centre = np.mean([wild.embeddings[rows].mean(axis=0) for rows in wild.rows], axis=0).round(5)
+    space = Space("cosine", centre)
+    strangers = fitting.stranger_distances(wild, space, rng)
+    own = fitting.own_distances(wild, space)
+    spacing = round(float(strangers.mean()), 4)
+    crowdings = [spacing - fitting.stranger_distances(h, space, rng).mean() for h in homes]
+    bands = MeasuredBands(
+        false_matches=fitting.false_match_table(strangers),
+        spacing=spacing,
+        assumed_crowding=round(float(np.mean(crowdings)), 4),
+        assumed_weight=ASSUMED_WEIGHT,
+        caution=((0, 0), (1, 1)),
+        measured_people=max(WILD_SIZES),
+        strong=0.0,
+        green=0.5,
+        reject=2.0,
+        odds=Odds(constant=0, distance=-1, log_people=0, inverse_photos=0, inverse_size=0),
+    )
+    profile = Profile(
+        name="sface",
+        model="sface",
+        measured_on=f"Labeled Faces in the Wild ({wild.people} people; Huang et al. 2007), the "
+        "Face Research Lab London Set (DeBruine and Jones 2017) and the AT&T (ORL) faces.",
+        bands=bands,
+        centre=tuple(round(value, 5) for value in centre.tolist()),
+    )
+
+    in_wild = trials_of(wild, space, WILD_SIZES, rng)
+    at_home = [group for home in homes for group in trials_of(home, space, HOME_SIZES, rng)]
+    margin = least(lambda value: with_caution(profile, value, 0), in_wild)
+    profile = with_caution(
+        profile, margin, least(lambda value: with_caution(profile, margin, value), at_home)
+    )
+
+    # LFW and the homes count equally, and so does each size of gallery within them.
+    weighted = [
+        (trial, 1 / len(groups) / len(group))
+        for groups in (in_wild, at_home)
+        for group in groups
+        for trial in group
+    ]
+    odds = fitting.fit_odds(profile, *zip(*weighted, strict=True))
+
+    # Nine in ten pairs of one person's photos read green, and a typical stranger reads 0.
+    threshold = fitting.scale_of(profile, in_wild[0][0]).gauge.threshold
+    strong, green = np.quantile(np.concatenate(own), (0.1, 0.9)).tolist()
+    shares = {"strong": strong, "green": green, "reject": spacing}
+    profile = with_bands(
+        profile, odds=odds, **{k: round(v / threshold, 3) for k, v in shares.items()}
+    )
+    return profile.model_copy(update={"limits": fit_limits(own, green, threshold)})
+
+
+def fit_limits(own: list[np.ndarray], green: float, threshold: float) -> Limits:
+    """Healthy is green for one's own template and unnamed for anyone else's."""
+    within = np.array([pairs.mean() for pairs in own if len(pairs) >= 3])
+    tight, loose = np.quantile(within, (0.01, 0.99)).tolist()
+    values = {"own": green, "others": threshold, "gap": threshold - green}
+    return Limits(**{k: round(v, 3) for k, v in {**values, "tight": tight, "loose": loose}.items()})
+
+
+if __name__ == "__main__":
+    fit(population("lfw"), [population("london"), population("orl")]).save(OUT)
+    print(f"Wrote {OUT}")

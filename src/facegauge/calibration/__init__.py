@@ -1,0 +1,1 @@
+"""From distances to meaning. Works on arrays only, so it serves any face model."""

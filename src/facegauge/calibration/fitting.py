@@ -1,0 +1,81 @@
+"""Fits the parts of a measured profile."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from facegauge.arrays import Floats
+from facegauge.calibration.profile import Odds, Profile, Table
+from facegauge.calibration.scale import Scale
+from facegauge.calibration.space import Space
+from facegauge.calibration.trials import Population, Trial
+
+_LEAST_FALSE_MATCHES = 50  # a quantile needs this many pairs beyond it
+
+
+def stranger_distances(
+    population: Population, space: Space, rng: np.random.Generator, *, most_people: int = 3000
+) -> Floats:
+    """The distance within every pair of different people, from one photo each."""
+    people = rng.permutation(population.people)[:most_people]
+    points = space.points(population.embeddings[[rng.choice(population.rows[p]) for p in people]])
+    return space.distances(points, points)[np.triu_indices(len(points), 1)]
+
+
+def own_distances(population: Population, space: Space, *, most_photos: int = 20) -> list[Floats]:
+    """Per person with several photos, the distance within every pair of them."""
+    found = []
+    for rows in population.rows:
+        if len(rows) > 1:
+            points = space.points(population.embeddings[rows[:most_photos]])
+            found.append(space.distances(points, points)[np.triu_indices(len(points), 1)])
+    return found
+
+
+def false_match_table(distances: Floats) -> Table:
+    """The lower tail of strangers' distances, in steps of half a decade.
+
+    It ends where the pairs run out. Its last line runs on from there as an exponential tail,
+    which is heavier, and so more cautious, than the near-Gaussian one that is measured.
+    """
+    deepest = min(-1.5, np.log10(_LEAST_FALSE_MATCHES / len(distances)))
+    exponents = np.arange(-0.5, deepest - 1e-9, -0.5)[::-1]
+    quantiles = np.quantile(distances, 10**exponents)
+    return tuple((float(x), round(float(y), 4)) for x, y in zip(exponents, quantiles, strict=True))
+
+
+def scale_of(profile: Profile, trial: Trial) -> Scale:
+    """The scale that a gallery like the trial's would use."""
+    return Scale(profile=profile, people=trial.people, spacing=trial.spacing)
+
+
+def fit_odds(profile: Profile, trials: Sequence[Trial], weights: Sequence[float]) -> Odds:
+    """Logistic regression of "the nearest is right", each trial counted by its weight."""
+    features = np.concatenate([odds_features(profile, trial) for trial in trials])
+    right = np.concatenate([trial.right for trial in trials])
+    weight = np.concatenate([t.weights * w for t, w in zip(trials, weights, strict=True)])
+    fitted = logistic_regression(features, right.astype(float), weight / weight.sum())
+    return Odds(**dict(zip(Odds.model_fields, fitted.round(4).tolist(), strict=True)))
+
+
+def odds_features(profile: Profile, trial: Trial) -> Floats:
+    """One row per probe, and one column per field of Odds."""
+    terms = scale_of(profile, trial).odds_terms(trial.distance, trial.photos)
+    return np.column_stack(np.broadcast_arrays(*(terms[name] for name in Odds.model_fields)))
+
+
+def logistic_regression(
+    features: Floats, outcomes: Floats, weights: Floats, *, ridge: float = 1e-8
+) -> Floats:
+    """Newton's method on the weighted log loss plus `ridge / 2` times the squared coefficients."""
+    coefficients = np.zeros(features.shape[1])
+    penalty = ridge * np.eye(len(coefficients))
+    for _ in range(50):
+        predicted = np.exp(-np.logaddexp(0, -features @ coefficients))
+        gradient = features.T @ (weights * (predicted - outcomes)) + penalty @ coefficients
+        curvature = (features.T * (weights * predicted * (1 - predicted))) @ features + penalty
+        step = np.linalg.solve(curvature, gradient)
+        coefficients -= step
+        if np.abs(step).max() < 1e-6:
+            break
+    return coefficients

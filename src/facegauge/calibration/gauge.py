@@ -1,0 +1,62 @@
+"""The gauge: a distance as a confidence from 0 to 1, and a colour."""
+
+import math
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from facegauge.errors import UsageError
+
+YELLOW_FROM, GREEN_FROM = 0.33, 0.67
+
+
+class Band(StrEnum):
+    """The colour of a confidence."""
+
+    RED = "red"
+    YELLOW = "yellow"
+    GREEN = "green"
+
+    @classmethod
+    def of(cls, confidence: float) -> "Band":
+        if confidence < YELLOW_FROM:
+            return cls.RED
+        return cls.YELLOW if confidence < GREEN_FROM else cls.GREEN
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """What one distance means."""
+
+    match: bool
+    confidence: float
+    band: Band
+    probability: float | None = None  # null under a profile that has none
+
+    def __str__(self) -> str:
+        return f"{'match' if self.match else 'no match'}: {self.band}, {self.confidence:.2f}"
+
+
+@dataclass(frozen=True, slots=True)
+class Gauge:
+    """Turns a distance into a reading that a person can act on."""
+
+    threshold: float  # at or below this distance a face is named
+    distances: tuple[float, ...]  # rising; the gauge is straight between them and flat beyond
+    confidences: tuple[float, ...]  # at those distances, falling from 1 to 0
+
+    def read(self, distance: float) -> Reading:
+        if not 0 <= distance < math.inf:
+            raise UsageError(f"expected a distance of 0 or more, got {distance}")
+        confidence = float(np.interp(distance, self.distances, self.confidences))
+        match = distance <= self.threshold
+        if YELLOW_FROM in self.confidences:
+            # Rounding must never show an unknown face as yellow, or a named one as red.
+            below = math.nextafter(YELLOW_FROM, 0)
+            confidence = max(confidence, YELLOW_FROM) if match else min(confidence, below)
+        return Reading(match, confidence, Band.of(confidence))
+
+    def distance_at(self, confidence: float) -> float:
+        """Where the gauge shows this confidence; for drawing its bands."""
+        return float(np.interp(confidence, self.confidences[::-1], self.distances[::-1]))

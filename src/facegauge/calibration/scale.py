@@ -1,0 +1,129 @@
+"""A profile applied to one gallery: its threshold, gauge and probability."""
+
+import math
+from bisect import bisect
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from facegauge.arrays import Floats, Ints
+from facegauge.calibration.gauge import GREEN_FROM, YELLOW_FROM, Gauge, Reading
+from facegauge.calibration.profile import FixedBands, MeasuredBands, Profile, Table
+from facegauge.errors import UsageError
+from facegauge.files import StrPath
+
+STRANGER_RATE = 0.01
+STRANGER_SHARE = 0.5
+_LEAST_THRESHOLD = 0.05  # as a share of the spacing; keeps the gauge's knots in order
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Strangers:
+    """What the user asks for and expects of strangers."""
+
+    rate: float = STRANGER_RATE  # at most this share of them get a name
+    share: float = STRANGER_SHARE  # this share of all faces are theirs
+
+    def __post_init__(self) -> None:
+        if not 0 < self.rate <= 0.5:
+            raise UsageError(
+                f"expected a stranger rate above 0 and at most 0.5 (0.01 is 1%), got {self.rate}"
+            )
+        if not 0 < self.share < 1:
+            raise UsageError(f"expected a stranger share between 0 and 1, got {self.share}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scale:
+    """Reads distances for a gallery of `people`, who lie `spacing` apart on average."""
+
+    profile: Profile
+    people: int = 1
+    spacing: float | None = None
+    strangers: Strangers = Strangers()
+
+    @cached_property
+    def gauge(self) -> Gauge:
+        bands = self.profile.bands
+        if isinstance(bands, FixedBands):
+            return Gauge(bands.threshold, (bands.strong, bands.reject), (1.0, 0.0))
+        # A stranger gets one chance per enrolled person, so each may have only its share.
+        per_comparison = math.log10(self.strangers.rate / max(1, self.people))
+        threshold = follow(bands.false_matches, per_comparison)
+        threshold -= follow(bands.caution, self.crowding)
+        threshold = max(threshold, _LEAST_THRESHOLD * bands.spacing)
+        knots = tuple(threshold * share for share in (bands.strong, bands.green, 1, bands.reject))
+        return Gauge(threshold, knots, (1.0, GREEN_FROM, YELLOW_FROM, 0.0))
+
+    @cached_property
+    def crowding(self) -> float:
+        """How much more alike this gallery's people are than the profile's.
+
+        People who share a camera, a light and often their looks share them with the strangers
+        who come by. A small gallery cannot show it, and is assumed to be such a home.
+        """
+        bands = self.profile.bands
+        if isinstance(bands, FixedBands):
+            return 0.0
+        if self.spacing is None:
+            return bands.assumed_crowding
+        trust = (self.people - 1) / (self.people - 1 + bands.assumed_weight)
+        seen = bands.spacing - self.spacing
+        return max(0.0, trust * seen + (1 - trust) * bands.assumed_crowding)
+
+    @property
+    def is_extrapolated(self) -> bool:
+        """Whether the gallery is larger than any on which the stranger rate was measured."""
+        bands = self.profile.bands
+        return isinstance(bands, MeasuredBands) and self.people > bands.measured_people
+
+    def read(self, distance: float, *, photos: int = 1) -> Reading:
+        """The meaning of the distance to the nearest person, who has `photos` enrolled."""
+        reading = self.gauge.read(distance)
+        probability = self.probability(distance, photos=photos)
+        return reading if probability is None else replace(reading, probability=float(probability))
+
+    def probability(self, distances: Floats | float, *, photos: Ints | int = 1) -> Floats | None:
+        """How often the nearest person is right at these distances; None with fixed bands."""
+        bands = self.profile.bands
+        if isinstance(bands, FixedBands):
+            return None
+        log_odds = math.log((1 - self.strangers.share) / self.strangers.share) + sum(
+            getattr(bands.odds, name) * term
+            for name, term in self.odds_terms(distances, photos).items()
+        )
+        probability: Floats = np.exp(-np.logaddexp(0, -log_odds))
+        return probability
+
+    def odds_terms(
+        self, distances: Floats | float, photos: Ints | int
+    ) -> dict[str, Floats | float]:
+        """What each of the profile's odds multiplies."""
+        people = max(1, self.people)
+        return {
+            "constant": 1.0,
+            "distance": distances + self.crowding,
+            "log_people": math.log(people),
+            "inverse_photos": 1 / photos,
+            "inverse_size": 1 / photos / people,
+        }
+
+
+def follow(table: Table, x: float) -> float:
+    """Reads a table along straight lines; its first and last run on beyond its ends."""
+    row = min(max(bisect(table, x, key=lambda each: each[0]), 1), len(table) - 1)
+    (x0, y0), (x1, y1) = table[row - 1], table[row]
+    return y0 + (y1 - y0) * (x - x0) / (x1 - x0)
+
+
+def gauge(
+    distance: float,
+    *,
+    profile: StrPath | Profile = "sface",
+    stranger_rate: float = STRANGER_RATE,
+    stranger_share: float = STRANGER_SHARE,
+) -> Reading:
+    """What a distance means, as a gallery of one would answer. Needs no model."""
+    strangers = Strangers(rate=stranger_rate, share=stranger_share)
+    return Scale(profile=Profile.load(profile), strangers=strangers).read(distance)
