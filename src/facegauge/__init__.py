@@ -1,0 +1,45 @@
+"""Face matching whose numbers mean something.
+
+from facegauge import Gallery
+
+with Gallery("home.db") as gallery:
+    gallery.enroll("Ada", ["ada1.jpg", "ada2.heic", "ada3.png"])
+    for face in gallery.identify("door.jpg"):
+        print(face.name, face.band, face.confidence, face.probability)
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from facegauge.calibration.gauge import Band as Band
+    from facegauge.calibration.profile import Profile as Profile
+    from facegauge.calibration.scale import gauge as gauge
+    from facegauge.errors import FacegaugeError as FacegaugeError
+    from facegauge.people.gallery import Gallery as Gallery
+    from facegauge.people.verify import verify as verify
+    from facegauge.vision.photo import Photo as Photo
+
+__version__ = "0.1.0"
+
+# Each name is imported on first use, so that the command starts fast.
+_HOMES = {
+    "Band": "calibration.gauge",
+    "FacegaugeError": "errors",
+    "Gallery": "people.gallery",
+    "Photo": "vision.photo",
+    "Profile": "calibration.profile",
+    "gauge": "calibration.scale",
+    "verify": "people.verify",
+}
+
+if not TYPE_CHECKING:
+    __all__ = sorted(_HOMES)
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'facegauge' has no attribute {name!r}")
+        return getattr(import_module(f"facegauge.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

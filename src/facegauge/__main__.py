@@ -1,0 +1,3 @@
+from facegauge.cli.app import main
+
+main()

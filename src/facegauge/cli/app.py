@@ -1,0 +1,73 @@
+"""The `facegauge` command, and how its failures reach the user."""
+
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import Annotated, NoReturn
+
+import typer
+
+from facegauge import __version__
+from facegauge.cli import demo, enroll, identify, people
+from facegauge.cli.output import printable
+from facegauge.errors import FacegaugeError, UsageError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    rich_markup_mode=None,  # Rich would double the time to --help
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 100},
+)
+
+for command in (
+    demo.demo,
+    enroll.enroll,
+    identify.identify,
+    identify.verify,
+    identify.gauge,
+    people.people,
+    people.rename,
+    people.remove,
+    people.forget,
+):
+    app.command()(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"facegauge {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Face matching whose numbers mean something. Start with `facegauge demo`."""
+
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    """Exits with 0 when done, 1 when some input failed, and 2 on wrong usage."""
+    # The work is spread over photos; idle BLAS threads would only spin beside it.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Pillow warns of odd metadata and of sizes that are within our own limit.
+    warnings.filterwarnings("ignore", module=r"PIL\.")
+    try:
+        app(arguments, prog_name="facegauge")
+    except UsageError as error:
+        _fail(str(error), 2)
+    except FacegaugeError as error:
+        _fail(str(error), 1)
+    except MemoryError:
+        _fail("out of memory; close other programs, or work on fewer or smaller files", 1)
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
+    sys.exit(0)
+
+
+def _fail(message: str, code: int) -> NoReturn:
+    print("error:", "\n".join(map(printable, message.splitlines())), file=sys.stderr)
+    sys.exit(code)

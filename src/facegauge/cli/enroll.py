@@ -1,0 +1,70 @@
+"""`enroll`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from facegauge.cli import options
+from facegauge.cli.output import count, emit, finish, note, progress, show, styled
+from facegauge.errors import UsageError
+
+if TYPE_CHECKING:
+    from facegauge.people.enrolment import Enrolment
+
+
+def enroll(
+    name: Annotated[str | None, typer.Argument(metavar="NAME", help="Who this is.")] = None,
+    paths: Annotated[
+        list[str] | None, typer.Argument(metavar="PATH...", help="Photos or folders.")
+    ] = None,
+    from_folder: Annotated[
+        Path | None,
+        typer.Option("--from", metavar="DIR", help="Enrol everyone from a folder per person."),
+    ] = None,
+    force: Annotated[
+        bool,
+        typer.Option("--force", help="Keep duplicates and photos that look like someone else."),
+    ] = False,
+    gallery: options.GalleryFile = None,
+    models: options.Models = None,
+    json: options.Json = False,
+) -> None:
+    """Add a person, or more photos of one. Enrol only people who have agreed."""
+    from facegauge.vision.sources import by_person
+
+    if from_folder and name is None:
+        people = [(person, [folder]) for person, folder in by_person(from_folder)]
+    elif name is not None and paths and not from_folder:
+        people = [(name, paths)]
+    else:
+        raise UsageError("give NAME and at least one PATH, or --from DIR alone")
+    failed = False
+    with options.open_gallery(gallery, models) as opened:
+        for result in progress(opened.enroll_all(people, force=force), "Enrolling", people.__len__):
+            failed |= any(photo.error for photo in result.photos)
+            if json:
+                for photo in result.photos:
+                    emit(photo)
+            else:
+                show_enrolment(result)
+            for advice in result.advice:
+                note(f"{result.name}: {advice}")
+    finish(failed=failed)
+
+
+def show_enrolment(result: "Enrolment") -> None:
+    from facegauge.people.enrolment import Skip
+
+    standing = f"{count(result.total, 'photo')} enrolled" if result.total else "not enrolled"
+    show(styled(result.name, "bold"), f": {standing}")
+    for photo in result.photos:
+        if photo.kept:
+            outcome, remark = styled("kept   ", "green"), "; ".join(photo.advice)
+        else:
+            outcome, remark = (
+                styled("skipped", "red" if photo.error else "yellow"),
+                photo.reason or "",
+            )
+            remark += " (--force keeps it)" * (photo.code in (Skip.DUPLICATE, Skip.OTHER_PERSON))
+        show("  ", outcome, f" {photo.file}", styled(remark and f": {remark}", "dim"))

@@ -1,0 +1,139 @@
+"""`identify`, `verify` and `gauge`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from facegauge.cli import options
+from facegauge.cli.output import emit, finish, meter, note, percent, progress, show, styled
+from facegauge.errors import PhotoError
+
+if TYPE_CHECKING:
+    from facegauge.people.results import IdentifiedPhoto, Match
+    from facegauge.people.roster import Roster
+
+
+def identify(
+    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Photos or folders.")],
+    draw: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Save annotated copies here.")
+    ] = None,
+    stranger_rate: options.StrangerRate = 0.01,
+    stranger_share: options.StrangerShare = 0.5,
+    profile: options.ProfileName = None,
+    gallery: options.GalleryFile = None,
+    models: options.Models = None,
+    json: options.Json = False,
+) -> None:
+    """Say who is in each photo, and how sure that is."""
+    from facegauge.vision.sources import each_photo
+
+    failed = False
+    with options.open_gallery(
+        gallery, models, profile=profile, stranger_rate=stranger_rate, stranger_share=stranger_share
+    ) as opened:
+        advise_on(opened.roster(), opened.store.path)
+        files = list(each_photo(paths))  # listed first, so that drawn copies are never read back
+        for result in progress(opened.identify_all(files), "Identifying", files.__len__):
+            failed |= result.error is not None
+            if json:
+                emit(result)
+            else:
+                show_photo(result)
+            if draw and result.file and not result.error:
+                from facegauge.reports.annotate import save_annotated
+
+                save_annotated(result.file, result.faces, draw)
+    finish(failed=failed)
+
+
+def verify(
+    first: Annotated[str, typer.Argument(metavar="A", help="A photo.")],
+    second: Annotated[str, typer.Argument(metavar="B", help="Another photo.")],
+    stranger_rate: options.StrangerRate = 0.01,
+    stranger_share: options.StrangerShare = 0.5,
+    profile: options.ProfileName = None,
+    models: options.Models = None,
+    json: options.Json = False,
+) -> None:
+    """Say whether two photos show the same person."""
+    from dataclasses import asdict, fields
+
+    from facegauge.people.results import Verification
+    from facegauge.people.verify import verify
+
+    try:
+        result = verify(
+            first,
+            second,
+            models=models,
+            profile=profile or "sface",
+            stranger_rate=stranger_rate,
+            stranger_share=stranger_share,
+        )
+    except PhotoError as error:
+        if json:
+            emit({field.name: None for field in fields(Verification)} | {"error": str(error)})
+        raise
+    if json:
+        emit(asdict(result) | {"error": None})
+    else:
+        verdict = styled("The same person" if result.same else "Not the same person", "bold")
+        details = _details(result.distance, result.probability, "the same")
+        show(meter(result.confidence, result.band), " ", verdict, styled(details, "dim"))
+
+
+def gauge(
+    distance: Annotated[float, typer.Argument(metavar="DISTANCE", help="From any face model.")],
+    profile: options.ProfileName = "sface",
+    stranger_rate: options.StrangerRate = 0.01,
+    stranger_share: options.StrangerShare = 0.5,
+    json: options.Json = False,
+) -> None:
+    """Turn a distance into a reading. Needs no model."""
+    from facegauge.calibration.scale import gauge
+
+    reading = gauge(
+        distance,
+        profile=profile or "sface",
+        stranger_rate=stranger_rate,
+        stranger_share=stranger_share,
+    )
+    if json:
+        emit(reading)
+    else:
+        verdict = styled("Match" if reading.match else "No match", "bold")
+        details = _details(distance, reading.probability, "the same")
+        show(meter(reading.confidence, reading.band), " ", verdict, styled(details, "dim"))
+
+
+def advise_on(roster: "Roster", path: Path) -> None:
+    """Says so if the gallery is empty, or too large for the promise to have been measured."""
+    if not roster:
+        note(f"Nobody is enrolled in {path} yet; try `facegauge enroll NAME PHOTO...`.")
+    elif roster.scale.is_extrapolated:
+        note(f"With {len(roster):,} people the stranger rate is extrapolated, not measured.")
+
+
+def show_photo(result: "IdentifiedPhoto") -> None:
+    show(styled(result.file or "photo", "underline"))
+    if result.error:
+        show("  ", styled(f"error: {result.error}", "red"))
+    elif not result.faces:
+        show("  no face found")
+    for face in result.faces:
+        show_match(face)
+
+
+def show_match(match: "Match") -> None:
+    who = styled(match.name or "unknown", "bold")
+    details = _details(match.distance, match.probability, match.nearest)
+    show("  ", meter(match.confidence, match.band), " ", who, styled(details, "dim"))
+
+
+def _details(distance: float | None, probability: float | None, claim: str | None) -> str:
+    if distance is None:
+        return ""
+    odds = "" if probability is None else f", {percent(probability)} likely {claim}"
+    return f"  distance {distance:.2f}{odds}"

@@ -1,0 +1,71 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from facegauge.people.gallery import Gallery
+
+GalleryFile = Annotated[
+    Path | None,
+    typer.Option(
+        "--gallery",
+        envvar="FACEGAUGE_GALLERY",
+        metavar="FILE",
+        help="The gallery; by default, the one in your data folder.",
+    ),
+]
+Models = Annotated[
+    Path | None,
+    typer.Option(
+        "--models",
+        envvar="FACEGAUGE_MODELS",
+        metavar="DIR",
+        help="A folder of model files; by default they are downloaded to your cache folder.",
+    ),
+]
+ProfileName = Annotated[
+    str | None,
+    typer.Option("--profile", metavar="NAME_OR_FILE", help="sface, djl, dlib, or a profile file."),
+]
+StrangerRate = Annotated[
+    float,
+    typer.Option("--stranger-rate", metavar="SHARE", help="Name at most this share of strangers."),
+]
+StrangerShare = Annotated[
+    float,
+    typer.Option(
+        "--stranger-share",
+        metavar="SHARE",
+        help="The share of faces that are strangers'; moves only the probability.",
+    ),
+]
+Json = Annotated[bool, typer.Option("--json", help="Write JSON Lines to standard output.")]
+
+
+def gallery_path(chosen: Path | None) -> Path:
+    """The chosen gallery, or the user's own."""
+    import platformdirs
+
+    return chosen or platformdirs.user_data_path("facegauge") / "gallery.db"
+
+
+def open_gallery(
+    path: Path | None,
+    models: Path | None = None,
+    *,
+    profile: str | None = None,
+    stranger_rate: float = 0.01,
+    stranger_share: float = 0.5,
+) -> "Gallery":
+    from facegauge.people.gallery import Gallery
+
+    return Gallery(
+        gallery_path(path),
+        models=models,
+        profile=profile,
+        stranger_rate=stranger_rate,
+        stranger_share=stranger_share,
+    )

@@ -1,0 +1,101 @@
+"""What the commands print: results to stdout, progress and advice to stderr."""
+
+import dataclasses
+import json
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, TypeVar
+
+import typer
+
+if TYPE_CHECKING:
+    from rich.text import Text
+
+Item = TypeVar("Item")
+
+_GAUGE_CELLS = 18
+
+
+def emit(result: object) -> None:
+    """Writes one JSON line; results may hold dataclasses at any depth."""
+    print(json.dumps(result, default=_fields, allow_nan=False), flush=True)
+
+
+def _fields(value: object) -> dict[str, object]:
+    if not dataclasses.is_dataclass(value):
+        raise TypeError(f"cannot write {type(value).__name__} as JSON")
+    return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+
+
+def printable(text: str) -> str:
+    """Users' text with its control characters spelled out, so that it cannot drive a terminal."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def styled(text: str, style: str = "") -> "Text":
+    """Text that is never read as markup."""
+    from rich.text import Text
+
+    return Text(printable(text), style)
+
+
+def show(*parts: "str | Text") -> None:
+    """Prints one line of results."""
+    import rich
+    from rich.text import Text
+
+    line = Text.assemble(*(styled(part) if isinstance(part, str) else part for part in parts))
+    encoding = sys.stdout.encoding or "utf-8"
+    line.plain = line.plain.encode(encoding, "replace").decode(encoding)
+    rich.get_console().print(line, soft_wrap=True)
+
+
+def note(text: str) -> None:
+    """Prints advice, which stays out of the results."""
+    print(printable(text), file=sys.stderr)
+
+
+def meter(confidence: float, band: str) -> "Text":
+    """The gauge as a coloured bar, with its number and its colour in words."""
+    full = round(confidence * _GAUGE_CELLS)
+    bar = styled("█" * full, band) + styled("░" * (_GAUGE_CELLS - full), "dim")
+    return bar + styled(f" {int(confidence * 100) / 100:.2f} {band:<6}", band)
+
+
+def percent(probability: float) -> str:
+    """Never 0% or 100%, which no measurement can support."""
+    if probability > 0.999:
+        return ">99.9%"
+    return "<0.1%" if probability < 0.001 else f"{probability:.1%}"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def progress(
+    items: Iterable[Item], label: str, total: Callable[[], int] | None = None
+) -> Iterator[Item]:
+    """Passes items through, with a bar on stderr if that is a terminal."""
+    if not sys.stderr.isatty():
+        yield from items
+        return
+    import rich
+    from rich import progress as bars
+    from rich.console import Console
+
+    # On one screen, results and the bar must share a console to keep out of each other's way.
+    together = sys.stdout.isatty()
+    console = rich.get_console() if together else Console(stderr=True)
+    columns = (label, bars.BarColumn(), bars.MofNCompleteColumn(), bars.TimeRemainingColumn())
+    with bars.Progress(*columns, console=console, transient=True, redirect_stdout=together) as bar:
+        task = bar.add_task(label, total=total and total())
+        for item in items:
+            yield item
+            bar.advance(task)
+
+
+def finish(*, failed: bool) -> None:
+    """Exit status 1 if some input failed."""
+    if failed:
+        raise typer.Exit(1)

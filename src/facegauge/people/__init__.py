@@ -1,0 +1,1 @@
+"""The people who are enrolled, and who a face is among them."""

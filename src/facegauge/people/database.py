@@ -1,0 +1,121 @@
+"""The gallery's SQLite file: its format, its privacy and its transactions."""
+
+import os
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from facegauge.errors import GalleryError
+
+FORMAT = 1
+_APPLICATION = int.from_bytes(b"FGau")
+_PATIENCE = 60.0  # seconds to wait for another process's write
+_SCHEMA = (
+    "CREATE TABLE settings (key TEXT PRIMARY KEY, value NOT NULL)",
+    """CREATE TABLE people (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        key TEXT NOT NULL UNIQUE,
+        name TEXT NOT NULL,
+        photos INTEGER NOT NULL,
+        mean BLOB NOT NULL,
+        revision INTEGER NOT NULL
+    )""",
+    "CREATE INDEX people_by_revision ON people (revision)",
+    """CREATE TABLE photos (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        person INTEGER NOT NULL REFERENCES people ON DELETE CASCADE,
+        file TEXT,
+        embedding BLOB NOT NULL,
+        size INTEGER, sharpness REAL, brightness REAL, turn REAL,
+        crop BLOB
+    )""",
+    "CREATE INDEX photos_by_person ON photos (person)",
+    f"PRAGMA application_id = {_APPLICATION}",
+    f"PRAGMA user_version = {FORMAT}",
+)
+_REMEDIES = {
+    "SQLITE_BUSY": "another program has kept it locked; close that and try again",
+    "SQLITE_CANTOPEN": "cannot open it; check the path and its permissions",
+    "SQLITE_CORRUPT": "it is damaged; restore it from a backup, or start a new gallery",
+    "SQLITE_FULL": "the disk is full; nothing was changed, so free some space and try again",
+    "SQLITE_IOERR": "the disk is full or failing; nothing was changed",
+    "SQLITE_NOTADB": "not a facegauge gallery; choose another file",
+    "SQLITE_READONLY": "it is read-only; make it and its folder writable",
+}
+
+
+class Database:
+    """One connection, shared by threads in turn. Several processes may open the same file."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._lock = threading.RLock()
+        with self._explained():
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # Never opened if it exists: closing it would drop this process's SQLite locks.
+            with suppress(FileExistsError):
+                os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
+            self._connection = sqlite3.connect(
+                path.absolute(), _PATIENCE, isolation_level=None, check_same_thread=False
+            )
+            try:
+                self._prepare()
+            except BaseException:
+                self.close()
+                raise
+
+    def close(self) -> None:
+        with self._lock:
+            self._connection.close()
+
+    @contextmanager
+    def transaction(self, *, write: bool = False) -> Iterator[sqlite3.Connection]:
+        """All or nothing. One inside another joins it, so open the outer one for writing."""
+        with self._lock, self._explained():
+            if self._connection.in_transaction:
+                yield self._connection
+                return
+            self._connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+            with self._connection:
+                yield self._connection
+
+    def scrub(self) -> None:
+        """Rewrites the file, as moving rows between pages can leave stale copies of them."""
+        with self._lock, self._explained():
+            self._connection.execute("VACUUM")
+
+    def _prepare(self) -> None:
+        # The default rollback journal is kept: a write-ahead log would hold on to the forgotten.
+        for pragma in ("foreign_keys = ON", "secure_delete = ON", "fullfsync = ON"):
+            self._connection.execute(f"PRAGMA {pragma}")
+        if self._is_blank():
+            with self.transaction(write=True) as sql:
+                if self._is_blank():
+                    self.path.chmod(0o600)
+                    for statement in _SCHEMA:
+                        sql.execute(statement)
+        if self._pragma("application_id") != _APPLICATION:
+            raise GalleryError(f"{self.path}: {_REMEDIES['SQLITE_NOTADB']}")
+        if (version := self._pragma("user_version")) > FORMAT:
+            raise GalleryError(
+                f"{self.path}: its format {version} is newer than {FORMAT}; upgrade facegauge"
+            )
+
+    def _is_blank(self) -> bool:
+        # SQLite takes a one-byte file for an empty one, but it is someone's file.
+        return self._pragma("schema_version") == 0 and self.path.stat().st_size != 1
+
+    def _pragma(self, name: str) -> int:
+        return int(self._connection.execute(f"PRAGMA {name}").fetchone()[0])
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            kind = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
+            raise GalleryError(f"{self.path}: {_REMEDIES.get(kind, error)}") from error
+        except OSError as error:
+            raise GalleryError(f"{self.path}: {error.strerror or error}") from error

@@ -1,0 +1,177 @@
+"""The gallery: enrol people, then ask who a face is."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import groupby
+from pathlib import Path
+from typing import Self
+
+from facegauge.calibration.profile import Profile, default_for
+from facegauge.calibration.scale import STRANGER_RATE, STRANGER_SHARE, Strangers
+from facegauge.errors import GalleryError, PhotoError, ProfileError, UsageError
+from facegauge.files import StrPath
+from facegauge.people import names
+from facegauge.people.enrolment import Enrolment, Skipped, enrol, take_sample
+from facegauge.people.results import IdentifiedFace, IdentifiedPhoto
+from facegauge.people.roster import Roster
+from facegauge.people.store import Person, Sample, Store, StoredPhoto, Version
+from facegauge.vision import FaceFinder, PhotoSource
+from facegauge.vision.recogniser import DEFAULT_RECOGNISER
+from facegauge.vision.sources import Photos, each_photo, file_of
+
+_ADVISED_UP_TO = 2000  # people; beyond this, looking for a double would slow every enrolment
+
+
+class Gallery:
+    """People in one SQLite file, which is created if need be. Safe to share between threads.
+
+    Args:
+        path: The gallery's file.
+        models: A folder of model files; by default FACEGAUGE_MODELS, else they are downloaded.
+        profile: A profile's name or file, in place of the gallery's own.
+        stranger_rate: At most this share of strangers get a name.
+        stranger_share: The share of faces that are strangers'; it moves only `probability`.
+    """
+
+    def __init__(
+        self,
+        path: StrPath,
+        *,
+        models: StrPath | None = None,
+        profile: StrPath | Profile | None = None,
+        stranger_rate: float = STRANGER_RATE,
+        stranger_share: float = STRANGER_SHARE,
+    ) -> None:
+        self.strangers = Strangers(rate=stranger_rate, share=stranger_share)
+        self.finder = FaceFinder.shared(models=models)
+        self.model = DEFAULT_RECOGNISER.name
+        self._chosen = None if profile is None else Profile.load(profile).require_model(self.model)
+        self._loaded: tuple[Version, Roster] | None = None
+        self.store = Store(Path(path).expanduser())
+        bound = self.store.setting("model")
+        if bound is None:
+            self.store.set("model", self.model)
+        elif bound != self.model:
+            self.close()
+            raise GalleryError(f"{path}: made with the model {bound!r}, not {self.model!r}")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"Gallery({os.fspath(self.store.path)!r})"
+
+    def close(self) -> None:
+        self.store.close()
+
+    def enroll(self, name: str, photos: Photos, *, force: bool = False) -> Enrolment:
+        """Adds the clearly dominant face of each photo to a person, who may be new.
+
+        Unusable photos are skipped with a reason; `force` keeps duplicates and photos that look
+        like someone else.
+        """
+        for enrolment in self.enroll_all([(name, photos)], force=force):
+            return enrolment
+        raise UsageError(f"no photos given for {name}")
+
+    def enroll_all(
+        self, people: Iterable[tuple[str, Photos]], *, force: bool = False
+    ) -> Iterator[Enrolment]:
+        """Enrols (name, photos) pairs on all cores; each is saved before it is yielded."""
+
+        def examine(job: tuple[str, PhotoSource]) -> tuple[str, str | None, Sample | Skipped]:
+            name, source = job
+            return name, file_of(source), take_sample(self.finder, source)
+
+        jobs = ((names.tidy(name), each) for name, photos in people for each in each_photo(photos))
+        examined = (job for job in self.finder.map(examine, jobs) if isinstance(job, tuple))
+        for name, group in groupby(examined, key=lambda job: job[0]):
+            yield self.enroll_samples(name, [job[1:] for job in group], force=force)
+
+    def enroll_samples(
+        self,
+        name: str,
+        taken: Sequence[tuple[str | None, Sample | Skipped]],
+        *,
+        force: bool = False,
+    ) -> Enrolment:
+        """Enrols photos that were already examined, as (file, outcome) pairs."""
+        with self.store.transaction(write=True):
+            advisable = self.profile and not self.store.has_more_than(_ADVISED_UP_TO)
+            others = self.roster() if advisable else None
+            return enrol(self.store, name, taken, self.profile, others, force=force)
+
+    def identify(self, photo: PhotoSource) -> list[IdentifiedFace]:
+        """Every face in a photo, largest first, with who it is."""
+        try:
+            return self._identify(self.roster(), photo)
+        except PhotoError as error:
+            raise error.about(file_of(photo)) from error.__cause__
+
+    def identify_all(self, photos: Photos) -> Iterator[IdentifiedPhoto]:
+        """Identifies photos in order, on all cores. A bad file has an `error`; the rest go on."""
+
+        def identify(roster: Roster, photo: PhotoSource) -> IdentifiedPhoto:
+            try:
+                return IdentifiedPhoto(file_of(photo), None, self._identify(roster, photo))
+            except PhotoError as error:
+                return IdentifiedPhoto(file_of(photo), str(error), [])
+
+        results = self.finder.map(partial(identify, self.roster()), each_photo(photos))
+        return (result for result in results if isinstance(result, IdentifiedPhoto))
+
+    def people(self) -> list[Person]:
+        """Everyone enrolled, by name."""
+        return self.store.people()
+
+    def photos(self, name: str | None = None, *, crops: bool = False) -> list[StoredPhoto]:
+        """One person's photos, or everyone's."""
+        with self.store.transaction():
+            return self.store.photos(
+                None if name is None else self.store.require(name).name, crops=crops
+            )
+
+    def rename(self, old: str, new: str, *, merge: bool = False) -> Person:
+        """Renames a person. With `merge`, `new` may be someone enrolled, who gets their photos."""
+        return self.store.rename(old, new, merge=merge)
+
+    def remove_photo(self, id: int) -> StoredPhoto:
+        """Removes one photo; with the last one, the person is forgotten."""
+        removed = self.store.remove_photo(id)
+        if not self.store.person(removed.name):
+            self.store.scrub()
+        return removed
+
+    def forget(self, name: str) -> Person:
+        """Removes a person, leaving no bytes of them in the file."""
+        person = self.store.forget(name)
+        self.store.scrub()
+        return person
+
+    @property
+    def profile(self) -> Profile | None:
+        """What gives this gallery's distances their meaning; None until its model is calibrated."""
+        return self._chosen or default_for(self.model)
+
+    def roster(self) -> Roster:
+        """Everyone's template as of now, including what other processes have enrolled."""
+        with self.store.transaction():
+            version = self.store.version()
+            if self._loaded and self._loaded[0].rebuilt == version.rebuilt:
+                seen, roster = self._loaded
+                if seen != version:
+                    roster = roster.updated(self.store.means(since=seen.revision))
+            elif profile := self.profile:
+                roster = Roster.empty(profile, self.strangers).updated(self.store.means())
+            else:
+                raise ProfileError(f"the model {self.model!r} has no profile; calibrate it first")
+            self._loaded = (version, roster)
+        return roster
+
+    def _identify(self, roster: Roster, photo: PhotoSource) -> list[IdentifiedFace]:
+        faces = self.finder.find(photo)
+        return [IdentifiedFace.of(roster.match(face.embedding), face.box) for face in faces]

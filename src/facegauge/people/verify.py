@@ -1,0 +1,39 @@
+"""Compares two photos, with no gallery."""
+
+from facegauge.calibration.profile import Profile
+from facegauge.calibration.scale import STRANGER_RATE, STRANGER_SHARE, Scale, Strangers
+from facegauge.errors import PhotoError
+from facegauge.files import StrPath
+from facegauge.people.results import Verification
+from facegauge.vision import Face, FaceFinder, Photo, PhotoSource, dominant
+from facegauge.vision.sources import file_of
+
+
+def verify(
+    first: PhotoSource,
+    second: PhotoSource,
+    *,
+    models: StrPath | None = None,
+    profile: StrPath | Profile = "sface",
+    stranger_rate: float = STRANGER_RATE,
+    stranger_share: float = STRANGER_SHARE,
+) -> Verification:
+    """Whether the main faces of two photos are one person, as a gallery of one would answer."""
+    finder = FaceFinder.shared(models=models)
+    measured = Profile.load(profile).require_model(finder.recogniser.name)
+    scale = Scale(profile=measured, strangers=Strangers(rate=stranger_rate, share=stranger_share))
+    a, b = main_face(finder, first), main_face(finder, second)
+    space = measured.space
+    distance = space.distances(space.points(a.embedding), space.points(b.embedding[None])).item()
+    reading = scale.read(distance)
+    meaning = (reading.confidence, reading.band, reading.probability)
+    return Verification(reading.match, distance, *meaning, (a.box, b.box))
+
+
+def main_face(finder: FaceFinder, source: PhotoSource) -> Face:
+    """The face that a photo is of; the error, if there is none, names the file."""
+    try:
+        photo = Photo.of(source)
+        return finder.describe(photo, dominant(finder.locate(photo), clearly=False))
+    except PhotoError as error:
+        raise error.about(file_of(source)) from error.__cause__
