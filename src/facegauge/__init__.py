@@ -12,23 +12,35 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from facegauge.animals import AnimalMatcher as AnimalMatcher
+    from facegauge.animals import Cast as Cast
+    from facegauge.animals import audit_cast as audit_cast
+    from facegauge.animals import build_cast as build_cast
     from facegauge.calibration.gauge import Band as Band
     from facegauge.calibration.profile import Profile as Profile
     from facegauge.calibration.scale import gauge as gauge
     from facegauge.errors import FacegaugeError as FacegaugeError
     from facegauge.people.gallery import Gallery as Gallery
     from facegauge.people.verify import verify as verify
+    from facegauge.reports.audit import audit_report as audit_report
+    from facegauge.reports.card import animal_card as animal_card
     from facegauge.vision.photo import Photo as Photo
 
 __version__ = "0.1.0"
 
 # Each name is imported on first use, so that the command starts fast.
 _HOMES = {
+    "AnimalMatcher": "animals",
     "Band": "calibration.gauge",
+    "Cast": "animals",
     "FacegaugeError": "errors",
     "Gallery": "people.gallery",
     "Photo": "vision.photo",
     "Profile": "calibration.profile",
+    "animal_card": "reports.card",
+    "audit_cast": "animals",
+    "audit_report": "reports.audit",
+    "build_cast": "animals",
     "gauge": "calibration.scale",
     "verify": "people.verify",
 }

@@ -15,11 +15,12 @@ import re
 import warnings
 import zlib
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.text import Text
+
+from facegauge.reports.templating import render
 
 # CSS variable: (light, dark)
 _THEME = {
@@ -48,20 +49,10 @@ RED = _THEME["red"][0]
 
 _VARIABLES = {light: name for name, (light, _) in _THEME.items()} | {"#000000": "ink"}
 
-_templates = Environment(
-    loader=PackageLoader("facegauge.reports"),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-_templates.filters["percent"] = lambda share, digits=0: f"{share:.{digits}%}"
-_templates.filters["thousands"] = lambda count: f"{count:,}"
-
 
 def render_page(template: str, **values: object) -> str:
     """Fills a template. Every value is escaped, except a chart from `inline_svg`."""
-    return _templates.get_template(template).render(theme=_THEME, **values)
+    return render(template, theme=_THEME, **values)
 
 
 def new_chart(*, width: float = 7.5, height: float = 3.2) -> tuple[Figure, Axes]:

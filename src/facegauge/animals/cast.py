@@ -1,0 +1,125 @@
+"""A cast: the animals, the people they are set against, and the fitted corrections."""
+
+import re
+from functools import cache, cached_property
+from importlib.resources import files
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from pydantic import Field, ValidationError, model_validator
+
+from facegauge.animals.denoiser import Denoiser
+from facegauge.animals.proportions import TRAIT_NAMES
+from facegauge.animals.reference import Reference
+from facegauge.animals.stored import CastError, Figure, Six, Stored
+from facegauge.arrays import Floats
+from facegauge.files import StrPath, replacing
+
+FORMAT = 1
+MOST_ANIMALS = 500
+_LARGEST_FILE = 20_000_000
+_DATA = files("facegauge") / "data"
+
+
+class Animal(Stored):
+    """One species' median proportions, and how well they are known."""
+
+    name: str = Field(min_length=1)
+    species: str
+    faces: int = Field(ge=1)  # near-frontal ones, behind the medians
+    proportions: Six
+    low: Six  # the 95% interval of each median
+    high: Six
+    offset: Figure = 0.0  # taken off its squared distance, so that it wins its share
+    portrait: str | None = Field(default=None, pattern="^[a-z]+$")
+
+    @property
+    def svg(self) -> str | None:
+        """Its portrait, if the package has one."""
+        path = _DATA / "animals" / f"{self.portrait}.svg"
+        return path.read_text(encoding="utf-8") if path.is_file() else None
+
+
+class _Versioned(Stored):
+    format: int = Field(ge=1)
+
+
+class Cast(_Versioned):
+    """Everything that a match depends on, as one JSON file."""
+
+    format: int = FORMAT
+    name: str
+    animal_source: str
+    human_source: str
+    traits: tuple[str, ...] = TRAIT_NAMES
+    weights: Six
+    animals: tuple[Animal, ...] = Field(min_length=2, max_length=MOST_ANIMALS, repr=False)
+    denoiser: Denoiser = Field(repr=False)
+    steady: Reference = Field(repr=False)  # measured through the denoiser
+    flat: Reference = Field(repr=False)  # measured as the points lie in the photo
+
+    @model_validator(mode="after")
+    def _is_usable(self) -> Self:
+        if self.traits != TRAIT_NAMES:
+            raise ValueError(f"the traits must be {', '.join(TRAIT_NAMES)}")
+        if min(self.weights) < 0 or not sum(self.weights):
+            raise ValueError("no weight may be negative, and one must be positive")
+        if len(set(self.names)) < len(self.animals):
+            raise ValueError("two animals have the same name")
+        return self
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(animal.name for animal in self.animals)
+
+    @property
+    def proportions(self) -> Floats:
+        """Of shape (animals, 6)."""
+        return np.array([animal.proportions for animal in self.animals])
+
+    def animal(self, name: str) -> Animal:
+        return self.animals[self.names.index(name)]
+
+    @staticmethod
+    @cache
+    def shipped() -> "Cast":
+        """The twelve animals that come with facegauge."""
+        return Cast.model_validate_json((_DATA / "cast.json").read_bytes())
+
+    @staticmethod
+    def load(source: "CastSource") -> "Cast":
+        """The cast in a file; a Cast is returned as it is, and None means the shipped one."""
+        if source is None or isinstance(source, Cast):
+            return source or Cast.shipped()
+        try:
+            with Path(source).open("rb") as file:
+                text = file.read(_LARGEST_FILE).decode("utf-8-sig", "replace")
+            if (found := _Versioned.model_validate_json(text).format) > FORMAT:
+                raise CastError(
+                    f"{source}: a cast of format {found}, newer than this version's {FORMAT}; "
+                    "upgrade facegauge"
+                )
+            return Cast.model_validate_json(text)
+        except OSError as error:
+            raise CastError(f"{source}: cannot read it: {error.strerror}") from error
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = ".".join(map(str, first["loc"])) or "the file"
+            raise CastError(
+                f"{source}: not a usable cast ({place}: {first['msg']}); "
+                "make one with `facegauge cast build`"
+            ) from error
+
+    def save(self, path: StrPath) -> None:
+        # One line for each six values, so that the file can be read and compared.
+        text = re.sub(
+            r"\[\n[-+\d\s.,e]+\]",
+            lambda six: "".join(six[0].split()),
+            self.model_dump_json(indent=1),
+        )
+        with replacing(path) as scratch:
+            scratch.write_text(text + "\n", encoding="utf-8")
+
+
+CastSource = Cast | StrPath | None

@@ -1,0 +1,140 @@
+"""Photos in, resemblance out."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from facegauge.animals.cast import Cast, CastSource
+from facegauge.animals.frontality import Frontality, TurnedFaceError
+from facegauge.animals.proportions import TRAIT_NAMES, TRAITS
+from facegauge.animals.ranking import BALANCED, Method, Ranker
+from facegauge.animals.resemblance import AnimalMatch, Reason, Resemblance
+from facegauge.arrays import Floats, unit
+from facegauge.errors import PhotoError, UsageError
+from facegauge.files import StrPath
+from facegauge.vision import Face, FaceFinder, Photo, PhotoSource, dominant
+from facegauge.vision.sources import Photos, by_person, each_photo, expand
+
+_MOST_REASONS = 3
+_SOMEONE_ELSE = 0.25  # SFace's cosine to the other photos; one person's lie near 0.7
+
+
+class AnimalMatcher:
+    """Tells which animals a face resembles. Safe to call from several threads.
+
+    >>> print(AnimalMatcher().match(["ada1.jpg", "ada2.heic"]).winner)
+    """
+
+    def __init__(
+        self, *, cast: CastSource = None, method: Method = BALANCED, models: StrPath | None = None
+    ) -> None:
+        if not isinstance(method, Method):
+            raise UsageError(f"expected Balanced(), Percentile(alpha=...) or Raw(), got {method!r}")
+        self.cast = Cast.load(cast)
+        self._ranker = Ranker(self.cast, method)
+        self._finder = FaceFinder.shared(models=models)
+
+    def match(self, photos: Photos) -> Resemblance:
+        """One answer from one person's photo, photos or folder.
+
+        Photos that cannot be used are listed in `skipped`. If none can, raises PhotoError, or
+        its subclass TurnedFaceError.
+        """
+        return self.match_faces(self.find_faces(photos))
+
+    def match_each(self, photos: Photos) -> Iterator[Resemblance | PhotoError]:
+        """An answer for each photo in order, or why there is none. Uses all cores."""
+
+        def match_one(photo: PhotoSource) -> Resemblance | PhotoError:
+            face = self._find_face(photo)
+            return face if isinstance(face, PhotoError) else self.match_faces([face])
+
+        return self._finder.map(match_one, each_photo(photos))
+
+    def find_faces(self, photos: Photos) -> Iterator[Face | PhotoError]:
+        """The main face of each photo if it passes the gate, or why not. Uses all cores."""
+        return self._finder.map(self._find_face, each_photo(photos))
+
+    def find_people(self, folder: StrPath) -> Iterator[tuple[str, Face | PhotoError]]:
+        """`find_faces` on a folder that holds a folder for each person, with their names."""
+        photos = [(name, file) for name, path in by_person(folder) for file in expand(path)]
+        names, files = zip(*photos, strict=True)
+        return zip(names, self.find_faces(files), strict=True)
+
+    def match_faces(self, faces: Iterable[Face | PhotoError]) -> Resemblance:
+        """As `match`, from one person's faces already found with the default model."""
+        passed: list[tuple[Frontality, int, Face]] = []
+        skipped: dict[int, PhotoError] = {}
+        for position, face in enumerate(faces):
+            if isinstance(face, PhotoError):
+                skipped[position] = face
+            elif (frontality := Frontality.of(face)).passes:
+                passed.append((frontality, position, face))
+            else:
+                skipped[position] = TurnedFaceError(frontality)
+        if not passed:
+            raise max(skipped.values(), key=_nearness, default=UsageError("expected a photo"))
+        passed.sort(key=lambda each: -each[0].score)
+        frontalities, used, kept = zip(*passed, strict=True)
+
+        ranker = self._ranker
+        photos = np.array([ranker.measure(face) for face in kept])
+        pooled = photos.mean(axis=0)
+        percentiles = ranker.reference.percentiles(pooled)
+        shortlist, percents = ranker.shortlists(pooled).tolist(), ranker.percents(pooled).tolist()
+        gaps = ranker.gaps(pooled)
+        # A trait speaks for an animal if it is nearer there than the others are, and the two
+        # stand on the same side of their own kind.
+        same_side = (ranker.animal_percentiles - 0.5) * (percentiles - 0.5) > 0
+        support = ((gaps.mean(axis=0) - gaps) * same_side).tolist()
+        reasons = _in_words(percentiles)
+        rewins = ranker.winners(ranker.reference.other_photos(photos)) == shortlist[0]
+        return Resemblance(
+            matches=tuple(
+                AnimalMatch(self.cast.names[i], round(percents[i], 1), _best(reasons, support[i]))
+                for i in shortlist
+            ),
+            survival=round(float(rewins.mean()), 3),
+            proportions=dict(zip(TRAIT_NAMES, pooled.round(4).tolist(), strict=True)),
+            percentiles=dict(zip(TRAIT_NAMES, percentiles.round(4).tolist(), strict=True)),
+            method=ranker.method,
+            used=used,
+            skipped=skipped,
+            mixed=len(kept) > 1 and _is_mixed(np.array([face.embedding for face in kept])),
+            frontality=frontalities[0],
+            face=kept[0],
+            cast=self.cast,
+        )
+
+    def _find_face(self, source: PhotoSource) -> Face | PhotoError:
+        photo = Photo.of(source)
+        outline = dominant(self._finder.locate(photo), clearly=False)
+        if not (frontality := Frontality.of(outline)).passes:
+            return TurnedFaceError(frontality)  # raised, a batch would keep only its text
+        return self._finder.describe(photo, outline)
+
+
+def _nearness(error: PhotoError) -> float:
+    return error.frontality.score if isinstance(error, TurnedFaceError) else -1
+
+
+def _in_words(percentiles: Floats) -> list[Reason]:
+    reasons = []
+    for trait, percentile in zip(TRAITS, percentiles.tolist(), strict=True):
+        words, share = (
+            (trait.more, percentile) if percentile > 0.5 else (trait.less, 1 - percentile)
+        )
+        text = f"{words} than {min(share, 0.99):.0%} of people"
+        reasons.append(Reason(trait.name, round(percentile, 4), text))
+    return reasons
+
+
+def _best(reasons: list[Reason], support: list[float]) -> tuple[Reason, ...]:
+    """The best-supported reasons; always at least one."""
+    first, *rest = sorted(range(len(reasons)), key=lambda trait: -support[trait])[:_MOST_REASONS]
+    return tuple(reasons[trait] for trait in [first, *(i for i in rest if support[i] > 0)])
+
+
+def _is_mixed(embeddings: Floats) -> bool:
+    others = unit(embeddings.sum(axis=0) - embeddings)
+    return bool((embeddings * others).sum(axis=1).min() < _SOMEONE_ELSE)
