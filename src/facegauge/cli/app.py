@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from facegauge import __version__
-from facegauge.cli import demo, enroll, identify, people
+from facegauge.cli import animal, cast, demo, enroll, identify, people
 from facegauge.cli.output import printable
 from facegauge.errors import FacegaugeError, UsageError
 
@@ -30,8 +30,10 @@ for command in (
     people.rename,
     people.remove,
     people.forget,
+    animal.animal,
 ):
     app.command()(command)
+app.add_typer(cast.commands, no_args_is_help=True)
 
 
 def _show_version(asked: bool) -> None:

@@ -1,0 +1,131 @@
+"""`cast audit` and `cast build`."""
+
+from dataclasses import fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from facegauge.cli import options
+from facegauge.cli.animal import CastFile, check_is_no_input
+from facegauge.cli.output import count, emit, note, progress, show, styled
+from facegauge.errors import UsageError
+from facegauge.files import replacing
+
+if TYPE_CHECKING:
+    from facegauge.reports.audit_tables import Grid
+
+commands = typer.Typer(name="cast", help="Audit a cast of animals, or build your own.")
+
+
+@commands.command()
+def audit(
+    people: Annotated[
+        Path | None,
+        typer.Argument(metavar="[DIR]", help="A folder for each person; adds a true retest."),
+    ] = None,
+    groups: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A table of people and their groups.")
+    ] = None,
+    group_by: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="The column that holds the groups.")
+    ] = None,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="Where the HTML report goes.")] = Path(
+        "cast-audit.html"
+    ),
+    seed: Annotated[int, typer.Option(help="Of the simulated people.")] = 0,
+    size: Annotated[int, typer.Option(help="People in each simulated population.")] = 20_000,
+    cast: CastFile = None,
+    models: options.Models = None,
+    json: options.Json = False,
+) -> None:
+    """Measure how fair and how repeatable the animal match is, and write a report."""
+    from facegauge.animals import CAVEAT, AnimalMatcher, audit_cast
+    from facegauge.reports import audit_tables as tables
+    from facegauge.reports.audit import audit_report
+    from facegauge.tables import read_groups
+    from facegauge.vision.sources import by_person
+
+    if (groups and not people) or (group_by and not groups):
+        raise UsageError("--groups needs a folder of people, and --group-by needs --groups")
+    if out.suffix.lower() not in (".html", ".htm"):
+        raise UsageError(f"{out}: the report is a web page; end its name with .html")
+    check_is_no_input(out, [cast, groups])
+    matcher = AnimalMatcher(cast=cast, models=models)
+    faces = grouping = None
+    if people:
+        if groups:
+            names = [name for name, _ in by_person(people)]
+            grouping = read_groups(groups, names, column=group_by)
+            if ungrouped := len(names) - len(grouping):
+                note(f"{groups} gives no group for {ungrouped:,} of the {len(names):,} people.")
+        faces = progress(matcher.find_people(people), "Measuring")
+    result = audit_cast(matcher.cast, seed=seed, size=size, faces=faces, groups=grouping)
+    with replacing(out) as scratch:
+        scratch.write_text(audit_report(result), encoding="utf-8", errors="replace")
+
+    if json:
+        figures = {field.name: getattr(result, field.name) for field in fields(result)}
+        emit(figures | {"cast": result.cast.name, "animals": result.cast.names, "report": str(out)})
+    else:
+        shown = (tables.wins, tables.spreads, tables.entropies, tables.sweep, tables.steadiness)
+        for table in (*shown, tables.percentages, tables.ranges):
+            _show_grid(table(result))
+        if result.retest:
+            _show_grid(tables.retests(result.retest))
+        show(styled(f"{CAVEAT} So no figure here is an accuracy.", "dim"))
+    note(f"Saved {out}.")
+
+
+@commands.command()
+def build(
+    table: Annotated[
+        Path, typer.Argument(metavar="TABLE", help="A row for each face: species and nine points.")
+    ],
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="By default TABLE-cast.json, here.")
+    ] = None,
+    species: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Take only these; repeat it for each.")
+    ] = None,
+    min_faces: Annotated[
+        int, typer.Option(help="Leave out species with fewer near-frontal faces.")
+    ] = 3,
+    json: options.Json = False,
+) -> None:
+    """Make a cast from your own table of animal landmarks.
+
+    The table needs a column `species`, and NAME_x and NAME_y in pixels for each of eye_left_outer,
+    eye_left_inner, eye_right_inner, eye_right_outer, nose, mouth_left, mouth_right, lip_upper and
+    lip_lower. Left and right are the picture's.
+    """
+    from facegauge.animals import build_cast
+    from facegauge.animals.species import ENOUGH_FACES
+    from facegauge.reports import audit_tables
+
+    out = out or Path(f"{table.stem}-cast.json")
+    check_is_no_input(out, [table])
+    built = build_cast(table, species=species or (), min_faces=min_faces)
+    built.cast.save(out)
+    if json:
+        animals = [animal.model_dump() for animal in built.cast.animals]
+        cast = {"file": str(out), "traits": built.cast.traits, "animals": animals}
+        emit(cast | {"left_out": built.left_out})
+    else:
+        _show_grid(audit_tables.animals(built.cast))
+    for each in built.left_out:
+        note(f"Left out {each}.")
+    if built.thin:
+        note(f"Only roughly measured, on fewer than {ENOUGH_FACES} faces: {', '.join(built.thin)}.")
+    total = count(len(built.cast.animals), "animal")
+    note(f"Saved {total} to {out}; try `facegauge animal PHOTO --cast {out}`.")
+
+
+def _show_grid(grid: "Grid") -> None:
+    lines = [grid.headers, *grid.rows]
+    first, *widths = (max(map(len, column)) for column in zip(*lines, strict=True))
+    show(styled(grid.title, "bold"))
+    for cells in lines:
+        text = "  ".join([cells[0].ljust(first), *map(str.rjust, cells[1:], widths)])
+        show("  ", styled(text, "dim" if cells is grid.headers else ""))
+    show()
