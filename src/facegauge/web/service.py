@@ -1,0 +1,44 @@
+"""How a route reaches the gallery, and where its blocking work runs."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Annotated, ParamSpec, TypeVar
+
+from fastapi import Depends, Request
+
+from facegauge.people.gallery import Gallery
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+class Lane:
+    """Threads for one kind of work, so that it never queues behind another kind."""
+
+    def __init__(self, threads: int) -> None:
+        self._pool = ThreadPoolExecutor(threads, "facegauge-web")
+
+    async def __call__(
+        self, job: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Result:
+        return await asyncio.wrap_future(self._pool.submit(partial(job, *args, **kwargs)))
+
+
+class Service:
+    """A route takes `service: Served`, then awaits `service.run(service.gallery.people)`."""
+
+    def __init__(self, gallery: Gallery) -> None:
+        self.gallery = gallery
+        self.run = Lane(3)  # few, because each may hold a decoded photo of 360 MB
+        self.run_live = Lane(2)
+        self.run_long = Lane(1)
+
+
+async def _service(request: Request) -> Service:
+    service: Service = request.app.state.service
+    return service
+
+
+Served = Annotated[Service, Depends(_service)]
