@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from facegauge import __version__
-from facegauge.cli import animal, cast, demo, enroll, identify, people
+from facegauge.cli import animal, cast, demo, enroll, identify, models, people
 from facegauge.cli.output import printable
 from facegauge.errors import FacegaugeError, UsageError
 
@@ -30,6 +30,7 @@ for command in (
     people.rename,
     people.remove,
     people.forget,
+    models.adopt,
     animal.animal,
 ):
     app.command()(command)

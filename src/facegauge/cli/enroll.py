@@ -27,6 +27,7 @@ def enroll(
         typer.Option("--force", help="Keep duplicates and photos that look like someone else."),
     ] = False,
     gallery: options.GalleryFile = None,
+    model: options.ModelName = None,
     models: options.Models = None,
     json: options.Json = False,
 ) -> None:
@@ -40,7 +41,7 @@ def enroll(
     else:
         raise UsageError("give NAME and at least one PATH, or --from DIR alone")
     failed = False
-    with options.open_gallery(gallery, models) as opened:
+    with options.open_gallery(gallery, models, model=model) as opened:
         for result in progress(opened.enroll_all(people, force=force), "Enrolling", people.__len__):
             failed |= any(photo.error for photo in result.photos)
             if json:

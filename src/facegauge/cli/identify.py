@@ -23,6 +23,7 @@ def identify(
     stranger_share: options.StrangerShare = 0.5,
     profile: options.ProfileName = None,
     gallery: options.GalleryFile = None,
+    model: options.ModelName = None,
     models: options.Models = None,
     json: options.Json = False,
 ) -> None:
@@ -31,7 +32,12 @@ def identify(
 
     failed = False
     with options.open_gallery(
-        gallery, models, profile=profile, stranger_rate=stranger_rate, stranger_share=stranger_share
+        gallery,
+        models,
+        model=model,
+        profile=profile,
+        stranger_rate=stranger_rate,
+        stranger_share=stranger_share,
     ) as opened:
         advise_on(opened.roster(), opened.store.path)
         files = list(each_photo(paths))  # listed first, so that drawn copies are never read back
@@ -54,6 +60,7 @@ def verify(
     stranger_rate: options.StrangerRate = 0.01,
     stranger_share: options.StrangerShare = 0.5,
     profile: options.ProfileName = None,
+    model: options.ModelName = None,
     models: options.Models = None,
     json: options.Json = False,
 ) -> None:
@@ -67,8 +74,9 @@ def verify(
         result = verify(
             first,
             second,
+            model=model,
             models=models,
-            profile=profile or "sface",
+            profile=profile,
             stranger_rate=stranger_rate,
             stranger_share=stranger_share,
         )

@@ -26,6 +26,14 @@ Models = Annotated[
         help="A folder of model files; by default they are downloaded to your cache folder.",
     ),
 ]
+ModelName = Annotated[
+    str | None,
+    typer.Option(
+        "--model",
+        metavar="NAME_OR_CARD",
+        help="sface, facenet, or a TOML card. A gallery remembers its own; the default is sface.",
+    ),
+]
 ProfileName = Annotated[
     str | None,
     typer.Option("--profile", metavar="NAME_OR_FILE", help="sface, djl, dlib, or a profile file."),
@@ -56,14 +64,19 @@ def open_gallery(
     path: Path | None,
     models: Path | None = None,
     *,
+    model: str | None = None,
     profile: str | None = None,
     stranger_rate: float = 0.01,
     stranger_share: float = 0.5,
 ) -> "Gallery":
     from facegauge.people.gallery import Gallery
+    from facegauge.vision.recogniser import load_recogniser
 
+    if model is not None:  # so that a model which cannot run is never remembered
+        load_recogniser(model).pinned(models)
     return Gallery(
         gallery_path(path),
+        model=model,
         models=models,
         profile=profile,
         stranger_rate=stranger_rate,

@@ -7,17 +7,21 @@ from itertools import groupby
 from pathlib import Path
 from typing import Self
 
-from facegauge.calibration.profile import Profile, default_for
+from numpy.typing import ArrayLike
+
+from facegauge.calibration.profile import Profile
 from facegauge.calibration.scale import STRANGER_RATE, STRANGER_SHARE, Strangers
-from facegauge.errors import GalleryError, PhotoError, ProfileError, UsageError
+from facegauge.calibration.space import Metric, Space
+from facegauge.errors import PhotoError, UsageError
 from facegauge.files import StrPath
 from facegauge.people import names
+from facegauge.people.binding import Binding, no_profile
+from facegauge.people.embeddings import checked
 from facegauge.people.enrolment import Enrolment, Skipped, enrol, take_sample
-from facegauge.people.results import IdentifiedFace, IdentifiedPhoto
+from facegauge.people.results import IdentifiedFace, IdentifiedPhoto, Match
 from facegauge.people.roster import Roster
 from facegauge.people.store import Person, Sample, Store, StoredPhoto, Version
 from facegauge.vision import FaceFinder, PhotoSource
-from facegauge.vision.recogniser import DEFAULT_RECOGNISER
 from facegauge.vision.sources import Photos, each_photo, file_of
 
 _ADVISED_UP_TO = 2000  # people; beyond this, looking for a double would slow every enrolment
@@ -28,6 +32,9 @@ class Gallery:
 
     Args:
         path: The gallery's file.
+        model: "sface", "facenet", a card's path, or the name of whatever makes your own
+            embeddings. The gallery remembers it; a new one takes "sface".
+        metric: How your own embeddings are compared; by default as `profile` says, else cosine.
         models: A folder of model files; by default FACEGAUGE_MODELS, else they are downloaded.
         profile: A profile's name or file, in place of the gallery's own.
         stranger_rate: At most this share of strangers get a name.
@@ -38,23 +45,24 @@ class Gallery:
         self,
         path: StrPath,
         *,
+        model: StrPath | None = None,
+        metric: Metric | None = None,
         models: StrPath | None = None,
         profile: StrPath | Profile | None = None,
         stranger_rate: float = STRANGER_RATE,
         stranger_share: float = STRANGER_SHARE,
     ) -> None:
         self.strangers = Strangers(rate=stranger_rate, share=stranger_share)
-        self.finder = FaceFinder.shared(models=models)
-        self.model = DEFAULT_RECOGNISER.name
-        self._chosen = None if profile is None else Profile.load(profile).require_model(self.model)
         self._loaded: tuple[Version, Roster] | None = None
         self.store = Store(Path(path).expanduser())
-        bound = self.store.setting("model")
-        if bound is None:
-            self.store.set("model", self.model)
-        elif bound != self.model:
+        try:
+            self.binding = Binding(
+                self.store, model=model, metric=metric, profile=profile, models=models
+            )
+        except BaseException:
             self.close()
-            raise GalleryError(f"{path}: made with the model {bound!r}, not {self.model!r}")
+            raise
+        self.model = self.binding.name
 
     def __enter__(self) -> Self:
         return self
@@ -101,9 +109,25 @@ class Gallery:
     ) -> Enrolment:
         """Enrols photos that were already examined, as (file, outcome) pairs."""
         with self.store.transaction(write=True):
+            for length in {len(each.embedding) for _, each in taken if isinstance(each, Sample)}:
+                self.binding.admit(length)
             advisable = self.profile and not self.store.has_more_than(_ADVISED_UP_TO)
             others = self.roster() if advisable else None
             return enrol(self.store, name, taken, self.profile, others, force=force)
+
+    def enroll_embeddings(
+        self, name: str, embeddings: ArrayLike, *, force: bool = False
+    ) -> Enrolment:
+        """Enrols one embedding, or one in each row, that the gallery's model made elsewhere."""
+        rows = Space(self.binding.current().metric).prepare(checked(embeddings))
+        return self.enroll_samples(name, [(None, Sample(None, row)) for row in rows], force=force)
+
+    def identify_embedding(self, embedding: ArrayLike) -> Match:
+        """Who one embedding is, if anyone."""
+        rows = checked(embedding)
+        if len(rows) > 1:
+            raise UsageError(f"expected one embedding, got {len(rows)}; identify each in turn")
+        return self.roster().match(rows[0])
 
     def identify(self, photo: PhotoSource) -> list[IdentifiedFace]:
         """Every face in a photo, largest first, with who it is."""
@@ -152,10 +176,19 @@ class Gallery:
         self.store.scrub()
         return person
 
+    def adopt(self, profile: StrPath | Profile | None) -> None:
+        """Keeps a profile in the gallery, for every program that uses it. None drops it."""
+        self.binding.adopt(profile)
+
+    @property
+    def finder(self) -> FaceFinder:
+        """Finds faces and embeds them with this gallery's model."""
+        return self.binding.finder
+
     @property
     def profile(self) -> Profile | None:
         """What gives this gallery's distances their meaning; None until its model is calibrated."""
-        return self._chosen or default_for(self.model)
+        return self.binding.profile
 
     def roster(self) -> Roster:
         """Everyone's template as of now, including what other processes have enrolled."""
@@ -164,11 +197,12 @@ class Gallery:
             if self._loaded and self._loaded[0].rebuilt == version.rebuilt:
                 seen, roster = self._loaded
                 if seen != version:
+                    self.binding.current()
                     roster = roster.updated(self.store.means(since=seen.revision))
             elif profile := self.profile:
                 roster = Roster.empty(profile, self.strangers).updated(self.store.means())
             else:
-                raise ProfileError(f"the model {self.model!r} has no profile; calibrate it first")
+                raise no_profile(self.model)
             self._loaded = (version, roster)
         return roster
 

@@ -1,11 +1,13 @@
 """Compares two photos, with no gallery."""
 
-from facegauge.calibration.profile import Profile
+from facegauge.calibration.profile import Profile, default_for
 from facegauge.calibration.scale import STRANGER_RATE, STRANGER_SHARE, Scale, Strangers
 from facegauge.errors import PhotoError
 from facegauge.files import StrPath
+from facegauge.people.binding import Model, no_profile
 from facegauge.people.results import Verification
 from facegauge.vision import Face, FaceFinder, Photo, PhotoSource, dominant
+from facegauge.vision.recogniser import load_recogniser
 from facegauge.vision.sources import file_of
 
 
@@ -13,16 +15,20 @@ def verify(
     first: PhotoSource,
     second: PhotoSource,
     *,
+    model: StrPath | None = None,
     models: StrPath | None = None,
-    profile: StrPath | Profile = "sface",
+    profile: StrPath | Profile | None = None,
     stranger_rate: float = STRANGER_RATE,
     stranger_share: float = STRANGER_SHARE,
 ) -> Verification:
     """Whether the main faces of two photos are one person, as a gallery of one would answer."""
-    finder = FaceFinder.shared(models=models)
-    measured = Profile.load(profile).require_model(finder.recogniser.name)
+    recogniser = load_recogniser(model)
+    if not (measured := default_for(recogniser.name) if profile is None else Profile.load(profile)):
+        raise no_profile(recogniser.name)
+    finder = FaceFinder.shared(models=models, recogniser=recogniser)
     scale = Scale(profile=measured, strangers=Strangers(rate=stranger_rate, share=stranger_share))
     a, b = main_face(finder, first), main_face(finder, second)
+    Model(name=recogniser.name, length=len(a.embedding)).check(measured)
     space = measured.space
     distance = space.distances(space.points(a.embedding), space.points(b.embedding[None])).item()
     reading = scale.read(distance)

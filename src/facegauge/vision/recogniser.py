@@ -1,11 +1,16 @@
 """A recogniser: the network that turns a framed face into an embedding."""
 
-from dataclasses import dataclass
+import hashlib
+import os
+from dataclasses import astuple, dataclass, replace
+from pathlib import Path
 
+from facegauge.errors import UsageError
+from facegauge.files import StrPath
 from facegauge.vision.face import FRAME_SIDE
 from facegauge.vision.geometry import Similarity, Square
 from facegauge.vision.runtime import Input
-from facegauge.vision.weights import SFACE, Weights
+from facegauge.vision.weights import FACENET, SFACE, Weights, locate, sha256_of
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -16,6 +21,7 @@ class Recogniser:
     weights: Weights
     expects: Input
     view: float = 1.0  # how much of the head it sees: 1 is the standard frame, more is wider
+    length: int | None = None  # of its embeddings, if known beforehand
 
     @property
     def side(self) -> int:
@@ -26,10 +32,53 @@ class Recogniser:
         """From the standard frame to this network's input."""
         return view_of_frame(self.view, self.side)
 
+    @property
+    def fingerprint(self) -> str | None:
+        """Changes with anything that changes the embeddings; None until it is `pinned`."""
+        settings = repr((self.weights.sha256, astuple(self.expects), self.view))
+        return self.weights.sha256 and hashlib.sha256(settings.encode()).hexdigest()[:16]
+
+    def pinned(self, models: StrPath | None = None) -> "Recogniser":
+        """With the hash of the weights at hand, if they were to be taken on trust."""
+        if self.weights.sha256:
+            return self
+        [path] = locate([self.weights], models)
+        return replace(self, weights=replace(self.weights, sha256=sha256_of(path)))
+
 
 def view_of_frame(view: float, side: int) -> Similarity:
     """From the standard frame to a patch of `side` pixels that shows `view` times as much."""
     return Square(complex(FRAME_SIDE, FRAME_SIDE) / 2, FRAME_SIDE * view, 0.0).to_patch(side)
 
 
-DEFAULT_RECOGNISER = Recogniser(name="sface", weights=SFACE, expects=Input(size=FRAME_SIDE))
+DEFAULT_RECOGNISER = Recogniser(
+    name="sface", weights=SFACE, expects=Input(size=FRAME_SIDE), length=128
+)
+_FACENET = Recogniser(
+    name="facenet",
+    weights=FACENET,
+    expects=Input(size=160, layout="NHWC", mean=127.5, scale=128.0),
+    view=1.2,
+    length=512,
+)
+BUILT_IN = {each.name: each for each in (DEFAULT_RECOGNISER, _FACENET)}
+
+
+def is_card(model: StrPath) -> bool:
+    """Whether this is a file's path rather than a model's name."""
+    if not isinstance(model, str):
+        return True
+    return model not in BUILT_IN and (model.lower().endswith(".toml") or Path(model).is_file())
+
+
+def load_recogniser(model: StrPath | None = None) -> Recogniser:
+    """A built-in recogniser by name (sface, the default, or facenet), or a TOML card's."""
+    if model is None:
+        return DEFAULT_RECOGNISER
+    if is_card(model):
+        from facegauge.vision.cards import Card
+
+        return Card.load(model).recogniser
+    if known := BUILT_IN.get(os.fspath(model)):
+        return known
+    raise UsageError(f"no model is called {model!r}; give {', '.join(BUILT_IN)} or a .toml card")

@@ -18,15 +18,21 @@ class Weights:
     """One model file, and where its maker publishes it."""
 
     file: str
-    sha256: str
+    sha256: str | None  # None takes the file on trust; a gallery then records what it used
     addresses: tuple[str, ...] = ()
+    stand_ins: tuple[str, ...] = ()  # other files that will do
 
     def is_at(self, path: Path) -> bool:
         """Whether `path` holds exactly these weights."""
         try:
-            return sha256_of(path) == self.sha256
+            return sha256_of(path) == self.sha256 if self.sha256 else path.is_file()
         except OSError:
             return False
+
+    def within(self, folder: Path) -> Path | None:
+        """Where in `folder` they are, if anywhere."""
+        paths = (folder / file for file in (self.file, *self.stand_ins))
+        return next(filter(self.is_at, paths), None)
 
 
 def _from_opencv(model: str, file: str, sha256: str) -> Weights:
@@ -53,6 +59,12 @@ MESH = Weights(
         "?generation=1676316347980492",
     ),
 )
+FACENET = Weights(
+    "facenet512_weights.onnx",
+    None,
+    ("https://huggingface.co/serengil/deepface/resolve/main/facenet512_weights.onnx",),
+    stand_ins=("facenet512.onnx", "facenet.onnx", "graph_final.onnx", "graph_final.pb"),
+)
 
 
 def sha256_of(path: Path) -> str:
@@ -69,11 +81,11 @@ def locate(wanted: Sequence[Weights], folder: StrPath | None = None) -> list[Pat
     """
     chosen = folder or os.environ.get("FACEGAUGE_MODELS")
     home = Path(chosen).expanduser() if chosen else platformdirs.user_cache_path("facegauge")
-    lacking = [
-        weights
-        for weights in wanted
-        if not weights.is_at(home / weights.file) and (chosen or not download(weights, home))
-    ]
+    found = {weights: weights.within(home) for weights in wanted}
+    for weights in wanted:
+        if not found[weights] and not chosen and download(weights, home):
+            found[weights] = home / weights.file
+    lacking = [weights for weights, path in found.items() if not path]
     if lacking:
         cause = "are missing or damaged" if chosen else "could not be downloaded"
         listing = "".join(f"\n  {each.file}: {' or '.join(each.addresses)}" for each in lacking)
@@ -81,7 +93,7 @@ def locate(wanted: Sequence[Weights], folder: StrPath | None = None) -> list[Pat
             f"model files {cause}; put these in {home}, "
             f"or name a folder that holds them with --models or FACEGAUGE_MODELS:{listing}"
         )
-    return [home / weights.file for weights in wanted]
+    return [path for path in found.values() if path]
 
 
 def download(weights: Weights, folder: Path) -> bool:

@@ -1,0 +1,74 @@
+"""A card: the short TOML file that plugs in any ONNX recogniser."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from facegauge.errors import ModelError
+from facegauge.files import StrPath
+from facegauge.vision.crop import CROP_VIEW
+from facegauge.vision.recogniser import BUILT_IN, Recogniser
+from facegauge.vision.runtime import Input
+from facegauge.vision.weights import Weights, sha256_of
+
+FORMAT = 1
+_MAX_BYTES = 100_000
+
+Positive = Annotated[float, Field(gt=0)]
+Name = Annotated[str, Field(pattern=r"^\w[\w.+-]{0,63}$")]
+Sha256 = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
+
+
+class Card(BaseModel):
+    """A recogniser's weights and input. What would spoil results if guessed has no default."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    format: Literal[1] = 1
+    name: Name
+    file: str
+    sha256: Sha256 | None = None
+    size: Annotated[int, Field(ge=16, le=1024)]
+    channels: Literal["RGB", "BGR"]
+    layout: Literal["NCHW", "NHWC"] = "NCHW"
+    mean: float | tuple[float, float, float]
+    scale: Positive | tuple[Positive, Positive, Positive]
+    view: Annotated[float, Field(ge=0.5, le=CROP_VIEW)] = 1.0
+
+    @classmethod
+    def load(cls, path: StrPath) -> "Card":
+        """Reads a card, and fills in the full path and the hash of the weights that it names."""
+        card = cls._read(Path(path).expanduser())
+        if card.name.casefold() in BUILT_IN:
+            raise ModelError(f"{path}: {card.name!r} is a built-in model; choose another name")
+        file = (Path(path).expanduser().parent / Path(card.file).expanduser()).resolve()
+        try:
+            found = sha256_of(file)
+        except OSError as error:
+            raise ModelError(f"{path}: its file {file}: {error.strerror}") from error
+        if card.sha256 not in (None, found):
+            raise ModelError(f"{path}: {file} has the SHA-256 {found}, not the card's")
+        return card.model_copy(update={"file": str(file), "sha256": found})
+
+    @classmethod
+    def _read(cls, path: Path) -> "Card":
+        try:
+            with path.open("rb") as file:
+                fields = tomllib.loads(file.read(_MAX_BYTES).decode("utf-8-sig"))
+        except OSError as error:
+            raise ModelError(f"{path}: {error.strerror}") from error
+        except ValueError as error:
+            raise ModelError(f"{path}: not a model card; its TOML is broken ({error})") from error
+        try:
+            return cls.model_validate(fields)
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise ModelError(f"{path}: {first['loc'][0]}: {first['msg']}") from error
+
+    @property
+    def recogniser(self) -> Recogniser:
+        expects = Input(**self.model_dump(include={"size", "channels", "layout", "mean", "scale"}))
+        weights = Weights(self.file, self.sha256)
+        return Recogniser(name=self.name, weights=weights, expects=expects, view=self.view)
