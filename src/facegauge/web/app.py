@@ -4,13 +4,15 @@ from fastapi import APIRouter, FastAPI, Request, Response
 
 from facegauge import __version__
 from facegauge.people.gallery import Gallery
+from facegauge.web import compreface
 from facegauge.web.guards import Capacity, Gate, Limits
 from facegauge.web.hosts import Hosts
 from facegauge.web.refusals import EXPECTED, Refusals, Wording
 from facegauge.web.service import Service
 
-_ROUTERS: list[APIRouter] = []
-_WORDINGS: dict[str, Wording] = {}  # by path prefix, for protocols with their own error shape
+_ROUTERS: list[APIRouter] = [compreface.router]
+# By path prefix, for protocols with their own error shape.
+_WORDINGS: dict[str, Wording] = {compreface.PREFIX: compreface.wording}
 
 
 def create_app(

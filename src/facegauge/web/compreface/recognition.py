@@ -1,0 +1,169 @@
+"""The faces of an upload, and whom they resemble, in CompreFace's shapes."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from pydantic import BaseModel, Field, model_validator
+
+from facegauge.people.enrolment import Skipped, take_sample
+from facegauge.people.gallery import Gallery
+from facegauge.people.roster import Roster
+from facegauge.people.store import Mean, Sample, StoredPhoto
+from facegauge.vision import Face, FaceFinder, Outline, Photo
+from facegauge.vision.face import NO_FACE
+from facegauge.web.compreface.codes import Code, CodedError
+from facegauge.web.uploads import Upload
+
+_DECIMALS = 5
+_EVERYONE = -1
+
+
+class Options(BaseModel):
+    """Which faces to answer for, and what to say about each."""
+
+    limit: int = Field(0, ge=0, description="Only this many of the largest faces; 0 is all")
+    det_prob_threshold: float = Field(0, ge=0, le=1, description="The detector's least score")
+    prediction_count: int = Field(1, description="Subjects for each face; -1 is all")
+    face_plugins: str = Field("", description="`landmarks`, `calculator`; others are ignored")
+    status: bool = Field(False, description="Adds timings and the models' names")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _blank_is_default(cls, given: dict[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in given.items() if value != ""}
+
+    def wants(self, plugin: str) -> bool:
+        return plugin in map(str.strip, self.face_plugins.split(","))
+
+
+@dataclass(frozen=True, slots=True)
+class FaceBox:
+    """In the upright photo's pixels, with the detector's score."""
+
+    probability: float
+    x_min: int
+    y_min: int
+    x_max: int
+    y_max: int
+
+
+@dataclass(frozen=True, slots=True)
+class Prediction:
+    """A subject, with the gauge's confidence as `similarity`."""
+
+    subject: str
+    similarity: float
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class FoundFace:
+    """Fields that were not asked for are left out."""
+
+    box: FaceBox
+    subjects: list[Prediction] | None = None  # when recognising
+    subject: str | None = None  # when verifying
+    similarity: float | None = None  # when verifying
+    landmarks: list[tuple[int, int]] | None = None
+    embedding: list[float] | None = None
+    execution_time: dict[str, float] | None = None  # milliseconds
+
+
+@dataclass(frozen=True, slots=True)
+class FoundFaces:
+    """Largest first."""
+
+    result: list[FoundFace]
+    plugins_versions: dict[str, str] | None = None
+
+
+def recognise(gallery: Gallery, upload: Upload, options: Options) -> FoundFaces:
+    """Each face with its nearest subjects, whether or not they are near enough for a name."""
+    count = options.prediction_count
+    if count < 1 and count != _EVERYONE:
+        raise CodedError(
+            Code.BAD_PREDICTION_COUNT, f"prediction_count must be 1 or more, or -1; got {count}"
+        )
+    roster = gallery.roster()
+    count = len(roster) if count == _EVERYONE else min(count, len(roster))
+    result = [
+        replace(found, subjects=_nearest(roster, face, count))
+        for face, found in _faces(gallery.finder, upload, options)
+    ]
+    return FoundFaces(result, _versions(gallery, options))
+
+
+def verify(gallery: Gallery, stored: StoredPhoto, upload: Upload, options: Options) -> FoundFaces:
+    """Each face against one stored photo, as a gallery of that photo alone would answer."""
+    alone = Mean(stored.id, stored.name, 1, stored.sample.embedding.tobytes())
+    roster = Roster.empty(gallery.roster().profile, gallery.strangers).updated([alone])
+    result = [
+        replace(found, subject=stored.name, similarity=_nearest(roster, face, 1)[0].similarity)
+        for face, found in _faces(gallery.finder, upload, options)
+    ]
+    return FoundFaces(result, _versions(gallery, options))
+
+
+def examine(gallery: Gallery, upload: Upload, least_score: float) -> Sample | Skipped:
+    """What the gallery would keep of a photo to enrol."""
+    finder, photo = gallery.finder, upload.photo()
+    if least_score:
+        _locate(finder, photo, least_score)
+    return take_sample(finder, photo)
+
+
+def _locate(finder: FaceFinder, photo: Photo, least_score: float) -> list[Outline]:
+    outlines = finder.locate(photo)
+    if not outlines:
+        raise CodedError(Code.NO_FACE, NO_FACE)
+    if (best := max(each.score for each in outlines)) < least_score:
+        raise CodedError(
+            Code.NO_FACE,
+            f"no face reaches det_prob_threshold {least_score}; the best scores {best:.3f}, "
+            "so lower it to 0.8",
+        )
+    return [each for each in outlines if each.score >= least_score]
+
+
+def _faces(
+    finder: FaceFinder, upload: Upload, options: Options
+) -> Iterator[tuple[Face, FoundFace]]:
+    started = time.perf_counter()
+    photo = upload.photo()
+    outlines = _locate(finder, photo, options.det_prob_threshold)
+    detecting = _milliseconds_since(started)
+    for outline in outlines[: options.limit or None]:
+        started = time.perf_counter()
+        face = finder.describe(photo, outline)
+        times = {"detector": detecting, "calculator": _milliseconds_since(started)}
+        marks = [(round(mark.real), round(mark.imag)) for mark in face.marks]
+        found = FoundFace(
+            box=FaceBox(round(face.score, _DECIMALS), *face.box),
+            landmarks=marks if options.wants("landmarks") else None,
+            embedding=face.embedding.tolist() if options.wants("calculator") else None,
+            execution_time=times if options.status else None,
+        )
+        yield face, found
+
+
+def _nearest(roster: Roster, face: Face, count: int) -> list[Prediction]:
+    if not count:
+        return []
+    distances = roster.distances(face.embedding)
+    rows = np.argpartition(distances, count - 1)[:count]
+    read = roster.scale.gauge.read
+    return [
+        Prediction(roster.names[row], round(read(float(distances[row])).confidence, _DECIMALS))
+        for row in rows[distances[rows].argsort()]
+    ]
+
+
+def _versions(gallery: Gallery, options: Options) -> dict[str, str] | None:
+    models = {"detector": "facegauge.yunet", "calculator": f"facegauge.{gallery.model}"}
+    return models if options.status else None
+
+
+def _milliseconds_since(start: float) -> float:
+    return round(1000 * (time.perf_counter() - start), 1)
