@@ -16,8 +16,9 @@ from facegauge.vision.recogniser import view_of_frame
 CROP_VIEW, CROP_SIDE = 1.6, 224
 FRAME_TO_CROP = view_of_frame(CROP_VIEW, CROP_SIDE)
 
-# Limits below which recognition starts to suffer; see docs/enrolment.md.
-_BLURRY, _DARK, _SMALL = 0.075, 45.0, 48
+# Limits below which recognition starts to suffer; measured in docs/doctor.md.
+_BLURRY, _DARK, _SMALL = 1.72, 80.0, 56
+_FACE = np.s_[36:104, 28:84]  # brows to chin in the standard frame
 
 
 def crop_of(photo: Photo, outline: Outline) -> bytes:
@@ -38,20 +39,21 @@ class Quality:
     """How well a photo shows a face."""
 
     size: int  # the face's height in the photo, in pixels
-    sharpness: float  # fine detail over contrast, so neither skin tone nor exposure moves it
-    brightness: float  # of the face's lit parts, 0 to 255
+    sharpness: float  # fine edges over coarse ones, so neither skin tone nor exposure moves it
+    brightness: float  # of the face's highlights, which dark skin has too; 0 to 255
     turn: float  # as Outline.turn
 
     @classmethod
     def of(cls, photo: Photo, outline: Outline) -> "Quality":
         frame = photo.warp(outline.to_frame, FRAME_SIDE)
-        face = cv2.cvtColor(frame[36:104, 28:84], cv2.COLOR_RGB2GRAY).astype(np.float32)
-        smooth = cv2.GaussianBlur(face, (0, 0), 0.8)  # so that sensor noise is not taken for detail
-        detail = float(cv2.Laplacian(smooth, cv2.CV_32F).std())
-        contrast = float((smooth - cv2.GaussianBlur(face, (0, 0), 6)).std())
+        grey = cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY).astype(np.float32)
+        fine, coarse = (  # both smoothed, so that sensor noise is not taken for detail
+            float(cv2.Laplacian(cv2.GaussianBlur(grey, (0, 0), sigma), cv2.CV_32F)[_FACE].std())
+            for sigma in (1, 2)
+        )
+        brightness = float(np.percentile(frame[_FACE].max(axis=2), 99))
         x0, y0, x1, y1 = outline.box
-        brightness = float(np.percentile(face, 90))
-        return cls(max(x1 - x0, y1 - y0), detail / max(contrast, 1.0), brightness, outline.turn)
+        return cls(max(x1 - x0, y1 - y0), fine / max(coarse, 1e-3), brightness, outline.turn)
 
     @property
     def faults(self) -> dict[str, str]:

@@ -1,0 +1,77 @@
+"""Runs every check, and keeps the report readable."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from facegauge.errors import UsageError
+from facegauge.people.doctor import person
+from facegauge.people.doctor.advice import Adviser
+from facegauge.people.doctor.case import Case
+from facegauge.people.doctor.copies import too_tight
+from facegauge.people.doctor.finding import Code, Finding
+from facegauge.people.doctor.pairs import close_people
+from facegauge.people.doctor.probing import Probes, probe
+from facegauge.people.doctor.yardstick import Yardstick
+from facegauge.people.gallery import Gallery
+
+MOST_PER_CODE = 200
+
+
+def examine(gallery: Gallery, name: str | None = None, *, probes: Probes = ()) -> list[Finding]:
+    """What is wrong with everyone's enrolment, or one person's; the gravest first.
+
+    `probes` are fresh photos of `name`; `probe` gives their distances too. A gallery whose model
+    has no profile gets only the checks that need none: copies, photo quality and their number.
+    Beyond MOST_PER_CODE findings of one code, a last one lists the people of all the rest.
+    """
+    findings: list[Finding] = []
+    if not isinstance(probes, list | tuple) or probes:
+        if name is None:
+            raise UsageError("probes need the name of the person whom they show")
+        findings += probe(gallery, name, probes).findings
+    findings += _enrolment_findings(gallery, name)
+    return in_order(findings)
+
+
+def in_order(findings: list[Finding]) -> list[Finding]:
+    rank = {code: place for place, code in enumerate(Code)}
+    ordered = sorted(findings, key=lambda finding: rank[finding.code])
+    return [
+        each for _, kind in groupby(ordered, lambda each: each.code) for each in _folded([*kind])
+    ]
+
+
+def _enrolment_findings(gallery: Gallery, name: str | None) -> Iterator[Finding]:
+    store, adviser = gallery.store, Adviser(gallery.store.path)
+    with store.transaction():
+        people = store.people() if name is None else [store.require(name)]
+        roster = gallery.roster() if gallery.profile else None
+    yardstick = None if roster is None else Yardstick.of(roster.profile)
+
+    def case_of(name: str) -> Case:
+        return Case(store.photos(name), yardstick, roster)
+
+    for case in (case_of(each.name) for each in people):
+        if case.photos:  # another process may have forgotten them since
+            yield from person.wrong_person(case, adviser)
+            yield from too_tight(case, adviser, store)
+            yield from person.too_loose(case, adviser)
+            yield from person.poor_photos(case, adviser)
+            yield from person.few_photos(case, adviser)
+    if roster and yardstick:
+        only = None if name is None else people[0].name
+        yield from close_people(roster, yardstick, case_of, adviser, only)
+
+
+def _folded(findings: list[Finding]) -> list[Finding]:
+    if len(findings) <= MOST_PER_CODE + 1:
+        return findings
+    rest = findings[MOST_PER_CODE:]
+    people = list(dict.fromkeys(name for finding in rest for name in finding.people))
+    summary = Finding(
+        code=rest[0].code,
+        people=people,
+        message=f"{len(rest):,} more findings of this kind, about {len(people):,} people.",
+        advice="Examine them one at a time with `facegauge doctor NAME`.",
+    )
+    return [*findings[:MOST_PER_CODE], summary]

@@ -1,0 +1,159 @@
+"""Holds fresh photos of someone against their enrolment."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from facegauge.calibration.profile import Limits
+from facegauge.errors import PhotoError
+from facegauge.people.doctor.advice import VARIED, Adviser
+from facegauge.people.doctor.case import POOR_ALLOWANCE, Case
+from facegauge.people.doctor.channels import channel_order
+from facegauge.people.doctor.finding import Code, Finding
+from facegauge.people.doctor.yardstick import Yardstick, embeddings_of
+from facegauge.people.enrolment import Skipped, take_sample
+from facegauge.people.gallery import Gallery
+from facegauge.people.store import Sample
+from facegauge.vision import PhotoSource
+from facegauge.vision.sources import each_photo, file_of
+
+Probes = PhotoSource | Iterable[PhotoSource | Sample]  # a Sample may hold a bare embedding
+
+# As shares of the profile's `own`: how much further than predicted the probes must lie to count
+# as shifted, and how far pose and expression alone carry them from a uniform enrolment.
+_SHIFT, _ORDINARY = 0.15, 0.55
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Probing:
+    """Where fresh photos of one person lie. Each distance is the median over the photos."""
+
+    name: str
+    photos: int  # that were used
+    skipped: list[tuple[str | None, Skipped]]
+    distances: dict[str, float] = field(repr=False)  # to everyone, nearest first
+    expected: float | None  # as the enrolled photos lie from each other; null with only one
+    limits: Limits
+    findings: list[Finding]
+
+    @property
+    def own(self) -> float:
+        return self.distances[self.name]
+
+    @property
+    def rival(self) -> str | None:
+        """The nearest other person."""
+        return next((name for name in self.distances if name != self.name), None)
+
+    @property
+    def others(self) -> float | None:
+        return None if self.rival is None else self.distances[self.rival]
+
+    @property
+    def gap(self) -> float | None:
+        return None if self.others is None else self.others - self.own
+
+    def __str__(self) -> str:
+        rival = f", {self.others:.2f} from {self.rival}" if self.rival else ""
+        return "\n".join([f"{self.own:.2f} from {self.name}{rival}", *map(str, self.findings)])
+
+
+def probe(gallery: Gallery, name: str, probes: Probes) -> Probing:
+    """Measures photos of `name` against everyone. Raises PhotoError if none shows a usable face."""
+    with gallery.store.transaction():
+        photos, roster = gallery.photos(name), gallery.roster()
+    yardstick, adviser = Yardstick.of(roster.profile), Adviser(gallery.store.path)
+    case = Case(photos, yardstick, roster)
+    samples, skipped = _take(gallery, probes)
+    medians = np.median([roster.distances(sample.embedding) for sample in samples], axis=0)
+    probing = Probing(
+        name=case.name,
+        photos=len(samples),
+        skipped=skipped,
+        distances={roster.names[row]: float(medians[row]) for row in medians.argsort()},
+        expected=_expected(case, yardstick),
+        limits=yardstick.limits,
+        findings=[],
+    )
+    findings = list(channel_order(gallery, case, yardstick, samples))
+    findings = findings or list(_judge(probing, samples, yardstick, adviser))
+    return replace(probing, findings=findings)
+
+
+def _take(
+    gallery: Gallery, probes: Probes
+) -> tuple[list[Sample], list[tuple[str | None, Skipped]]]:
+    def take(source: PhotoSource | Sample) -> Sample | tuple[str | None, Skipped]:
+        if isinstance(source, Sample):
+            return source
+        outcome = take_sample(gallery.finder, source)
+        return outcome if isinstance(outcome, Sample) else (file_of(source), outcome)
+
+    sources = each_photo(probes)  # type: ignore[arg-type]  # it passes a Sample through
+    taken = list(gallery.finder.map(take, sources))
+    skipped = [each for each in taken if isinstance(each, tuple)]
+    if samples := [each for each in taken if isinstance(each, Sample)]:
+        return samples, skipped
+    reasons = "; ".join(f"{file or 'photo'}: {why.reason}" for file, why in skipped[:3])
+    raise PhotoError(f"no probe shows a usable face ({reasons or 'none was given'})")
+
+
+def _expected(case: Case, yardstick: Yardstick) -> float | None:
+    """The mean distance from each enrolled photo to a template made without it."""
+    embeddings, space = embeddings_of(case.own), yardstick.space
+    if len(embeddings) < 2:
+        return None
+    rests = space.points((embeddings.sum(axis=0) - embeddings) / (len(embeddings) - 1))
+    return float(space.distances(space.points(embeddings), rests).diagonal().mean())
+
+
+def _judge(
+    probing: Probing, samples: list[Sample], yardstick: Yardstick, adviser: Adviser
+) -> Iterator[Finding]:
+    name, own, limits = probing.name, probing.own, probing.limits
+    rival, others = probing.rival or "", np.inf if probing.others is None else probing.others
+    narrow = others - own <= limits.gap
+    faults = [code for each in samples if each.quality for code in each.quality.faults]
+    usual = [code for code in sorted(set(faults)) if 2 * faults.count(code) >= len(samples)]
+    where = f"The probes lie {own:.2f} from {name}"
+
+    if own > yardstick.stranger * (POOR_ALLOWANCE if usual else 1):
+        who = f"; they look like {rival}" if others < limits.own else ""
+        yield Finding(
+            code=Code.WRONG_PERSON,
+            people=[name],
+            message=f"{where}, as far as a stranger does{who}.",
+            advice=f"Check that both the probes and the enrolled photos show {name}.",
+        )
+        return
+
+    shifted = own >= limits.own
+    if probing.expected is not None:
+        least = 0 if usual else _ORDINARY * limits.own
+        shifted = own > max(probing.expected + _SHIFT * limits.own, least)
+    if shifted:
+        expected = f"under {limits.own:.2f}"
+        if probing.expected is not None:
+            expected = f"{probing.expected:.2f}"
+        signs = f" (most are flagged {' and '.join(usual)})" if usual else ""
+        message = (
+            f"{where}, where the enrolment predicts {expected}: the camera, its light or its "
+            f"angle differs{signs}."
+        )
+        step = "Measure this camera with `facegauge calibrate`, or enrol photos taken with it"
+        yield adviser.add_photos(Code.CAMERA_SHIFT, [name], message, step)
+
+    beside = f"{where} and {others:.2f} from {rival}" if rival else where
+    if own >= limits.own and (narrow or not shifted):
+        message = f"{beside}: the enrolment is too loose to single {name} out."
+        step = "Enrol again, from closer photos in which the face fills most of the height"
+        yield adviser.add_photos(Code.TOO_LOOSE, [name], message, step)
+    elif narrow and max(own, others) < limits.own:
+        message = f"{beside}: both match, as when the same picture is enrolled again and again."
+        step = f"Remove any photo that they share, and enrol different ones ({VARIED})"
+        yield adviser.add_photos(Code.TOO_TIGHT, [name, rival], message, step)
+    elif narrow or others <= limits.others:
+        message = f"{beside}, who may be taken for {name}."
+        step = "Add clear, frontal photos of each, from this camera"
+        yield adviser.add_photos(Code.LOOK_ALIKES, [name, rival], message, step)
