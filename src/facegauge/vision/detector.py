@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -54,14 +55,21 @@ class Detector:
 
     def __init__(self, path: Path, *, cores: int) -> None:
         heads = [[f"{head}_{s}" for s in _STRIDES] for head in ("cls", "obj", "bbox", "kps")]
-        expects = Input(size=None, channels="BGR")
-        self._network = Network(path, expects, cores=cores, joined=heads)
+
+        # A few fixed shapes, since a network of free shape spends 2 ms on every change of it.
+        @cache
+        def network(width: int, height: int) -> Network:
+            expects = Input(size=width, height=height, channels="BGR")
+            return Network(path, expects, cores=cores, joined=heads)
+
+        self._network = network
 
     def __call__(self, pixels: Pixels) -> list[Detection]:
         """Returns detections in the coordinates of `pixels`, best first."""
-        height, width = pixels.shape[:2]
-        padded = cv2.copyMakeBorder(pixels, 0, -height % 32, 0, -width % 32, cv2.BORDER_CONSTANT)
-        classes, objects, boxes, points = self._network(np.asarray(padded, np.uint8))
+        height, width = (_padded(side) for side in pixels.shape[:2])
+        padded = np.zeros((height, width, 3), np.uint8)
+        padded[: pixels.shape[0], : pixels.shape[1]] = pixels
+        classes, objects, boxes, points = self._network(width, height)(padded)
         squared_scores = (classes * objects).ravel()
         hits = np.flatnonzero(squared_scores >= _LEAST_SCORE**2)
         found = []
@@ -72,7 +80,7 @@ class Detector:
             points[hits].view(np.complex64).tolist(),
             strict=True,
         ):
-            stride, cell = _cell(anchor, padded.shape[1], padded.shape[0])
+            stride, cell = _cell(anchor, width, height)
             centre = (cell + complex(dx, dy)) * stride
             size = (math.exp(w) * stride, math.exp(h) * stride)
             marks = tuple([(cell + offset) * stride for offset in offsets])
@@ -83,6 +91,11 @@ class Detector:
         ]
         kept = cv2.dnn.NMSBoxes(boxes_found, [d.score for d in found], 0.0, _SAME_FACE_OVERLAP)
         return [found[index] for index in kept]
+
+
+def _padded(side: int) -> int:
+    """The input side that holds this one: 128, 192, 256, 384, 512 and so on."""
+    return max(128, side + -side % (64 if side <= 256 else 128))
 
 
 def _cell(anchor: int, width: int, height: int) -> tuple[int, complex]:

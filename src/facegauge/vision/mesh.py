@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from facegauge.arrays import Floats
+from facegauge.vision.detector import Detection
 from facegauge.vision.geometry import Square
 from facegauge.vision.photo import Photo
 from facegauge.vision.runtime import Input, Network
@@ -19,8 +20,7 @@ class Mesher:
 
     def __init__(self, path: Path, *, cores: int) -> None:
         expects = Input(size=_SIDE, layout="NHWC", scale=255.0)
-        # bf16 would save a tenth of a millisecond, and move the points from one CPU to the next.
-        self._network = Network(path, expects, cores=cores, exact=True)
+        self._network = Network(path, expects, cores=cores)
 
     def __call__(self, photo: Photo, square: Square) -> tuple[Floats, float]:
         """Returns points (468, 3) in photo pixels, and the log-odds that a face is there."""
@@ -32,6 +32,14 @@ class Mesher:
         places /= to_patch.turn
         points[:, 2] /= abs(to_patch.turn)
         return points, presence.item()
+
+
+def square_for(detection: Detection) -> Square:
+    """Where the mesh will frame a detected face: a little lower and tighter than the box."""
+    square = detection.square(0.925 * MARGIN)
+    return square._replace(
+        centre=square.centre + cmath.rect(0.046 * detection.side, square.roll) * 1j
+    )
 
 
 def square_around(mesh: Floats) -> Square:

@@ -14,7 +14,8 @@ from facegauge.files import StrPath
 from facegauge.vision import decode
 from facegauge.vision.geometry import Similarity
 
-_FIRST_SIDE = 640  # a large JPEG is first decoded with at least this many pixels on its long side
+_FIRST_SIDE = 600  # a large JPEG is first decoded with at least this many pixels on its long side
+_NEAR_ENOUGH = 0.85  # of a wanted size: not worth decoding again for
 
 
 class Photo:
@@ -79,7 +80,7 @@ class Photo:
     @property
     def pixels(self) -> Pixels:
         """The whole picture at full size."""
-        return self.reduced(1)
+        return self.fitted(max(self.size))
 
     def refine(self, scale: float) -> bool:
         """Decodes at `scale` of the full size or finer. Returns whether that added detail."""
@@ -88,10 +89,15 @@ class Photo:
         self._decode(decode.open_image(self._jpeg), 1 / scale)
         return True
 
-    def reduced(self, times: int) -> Pixels:
-        """The whole picture, `times` smaller; `times` is a power of two."""
-        self.refine(1 / times)
-        return self._level(1 / times)
+    def fitted(self, longest: int) -> Pixels:
+        """The whole picture, scaled down so that no side exceeds `longest`."""
+        scale = min(1.0, longest / max(self.size))
+        self.refine(scale * _NEAR_ENOUGH)
+        level = self._level(scale)
+        if max(level.shape[:2]) <= longest:
+            return level
+        size = [max(1, round(side * scale)) for side in self.size]
+        return np.asarray(cv2.resize(level, size), np.uint8)
 
     def warp(self, to_patch: Similarity, side: int) -> Pixels:
         """A square patch, from what is decoded so far; beyond the edges it is black."""

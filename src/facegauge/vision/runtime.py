@@ -14,6 +14,7 @@ import numpy as np
 
 from facegauge.arrays import Floats, Pixels
 from facegauge.errors import ModelError
+from facegauge.vision.compiled import Kept
 
 _CONVERTER = "openvino.tools.ovc"
 _importing = threading.Lock()
@@ -24,11 +25,16 @@ _first_inference = threading.Lock()  # two first inferences at once can deadlock
 class Input:
     """What a network expects: `(pixel - mean) / scale`, in this size, order and layout."""
 
-    size: int | None  # side of the square input; None takes any width and height
+    size: int  # the side of a square input, or else its width
+    height: int | None = None
     channels: Literal["RGB", "BGR"] = "RGB"
     layout: Literal["NCHW", "NHWC"] = "NCHW"
     mean: float | tuple[float, float, float] = 0.0
     scale: float | tuple[float, float, float] = 1.0
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.height or self.size, self.size
 
 
 class Network:
@@ -40,18 +46,16 @@ class Network:
         expects: Input,
         *,
         cores: int,
-        exact: bool = False,
         joined: Sequence[Sequence[str]] = (),
     ) -> None:
         """Runs one call at a time, spread over `cores` cores.
 
-        `exact` keeps 32-bit arithmetic where the CPU has bf16. Each group of `joined` outputs
-        comes back as one array, which spares Python a loop per photo.
+        Each group of `joined` outputs comes back as one array, which spares Python a loop.
         """
         with _importing:
             openvino, core = _runtime()
-        has_bf16 = "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
-        exact = exact or not has_bf16 or os.environ.get("FACEGAUGE_PRECISION") == "f32"
+        capabilities = core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+        exact = "BF16" not in capabilities or os.environ.get("FACEGAUGE_PRECISION") == "f32"
         settings = {
             # With more streams, OpenVINO 2026.5 gives wrong bf16 results for these weights.
             "NUM_STREAMS": 1,
@@ -59,18 +63,24 @@ class Network:
             "INFERENCE_PRECISION_HINT": "f32" if exact else "bf16",
             "ENABLE_CPU_PINNING": False,
         }
+        cpu = core.get_property("CPU", "FULL_DEVICE_NAME")
+        recipe = (path.read_bytes(), Path(__file__).read_bytes(), expects, joined, settings)
+        kept = Kept(*recipe, openvino.__version__, cpu, capabilities)
         try:
-            model = _adapt(openvino, core.read_model(path), expects, joined)
-            compiled = core.compile_model(model, "CPU", settings)
+            if blob := kept.read():
+                compiled = core.import_model(blob, "CPU", settings)
+            else:
+                model = _adapt(openvino, core.read_model(path), expects, joined)
+                compiled = core.compile_model(model, "CPU", settings)
+                kept.write(compiled.export_model().getvalue())
         except RuntimeError as error:
             cause = str(error).strip().splitlines()[-1]
             raise ModelError(f"{path}: cannot run this model ({cause})") from error
         self._tensor = openvino.Tensor
         self._request = compiled.create_infer_request()
         self._busy = threading.Lock()
-        side = expects.size or 32
         with _first_inference:
-            self(np.zeros((side, side, 3), np.uint8))
+            self(np.zeros((*expects.shape, 3), np.uint8))
 
     def __call__(self, pixels: Pixels) -> list[Floats]:
         """Returns the outputs for one contiguous picture, without their batch axis."""
@@ -87,8 +97,7 @@ def _adapt(openvino: Any, model: Any, expects: Input, joined: Sequence[Sequence[
     ]
     # Some exporters list weights as further inputs; only the first is the picture.
     model = openvino.Model(outputs or model.get_results(), model.get_parameters()[:1])
-    side = expects.size or -1
-    model.reshape([1, 3, side, side] if expects.layout == "NCHW" else [1, side, side, 3])
+    model.reshape([1, 3, *expects.shape] if expects.layout == "NCHW" else [1, *expects.shape, 3])
     adapter = openvino.preprocess.PrePostProcessor(model)
     adapter.input().tensor().set_element_type(openvino.Type.u8).set_layout(openvino.Layout("NHWC"))
     adapter.input().model().set_layout(openvino.Layout(expects.layout))

@@ -1,5 +1,6 @@
 """Finds the faces in a photo: one cheap look, and costlier ones only when it falls short."""
 
+import cmath
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -10,24 +11,23 @@ from facegauge.arrays import Floats
 from facegauge.vision.detector import Detection, Detector
 from facegauge.vision.face import Box, Outline
 from facegauge.vision.geometry import Similarity, Square
-from facegauge.vision.mesh import MARGIN, Mesher, marks_of, square_around
+from facegauge.vision.mesh import Mesher, marks_of, square_around, square_for
 from facegauge.vision.photo import Photo
 
 SMALLEST_FACE = 16  # pixels; below this nobody can be recognised
 
 # Long sides, in pixels, of the picture that the detector scans.
-_FIRST_SCAN = 512  # at most
-_FINE_ENOUGH = 900  # with no face seen yet, go on to this, and a large photo one step further
+_FIRST_SCANS = ((256, 128), (1024, 256), (math.inf, 512))  # by the photo's own long side
+_FINE_ENOUGH = 1024  # with no face seen yet, go on to this, and a large photo one step further
 _FINEST_SCAN = 4096  # with small faces seen, go no further
-_TILE, _TILE_OVERLAP = 640, 96  # scanning in tiles keeps memory flat
+_TILE, _TILE_OVERLAP = 512, 80  # scanning in tiles keeps memory flat
 
-_SMALL_IN_SCAN = 22  # a face this small suggests smaller ones that the scan missed
+_SMALL_IN_SCAN = 20  # a face this small suggests smaller ones that the scan missed
 _ENOUGH_DETAIL = 80  # decode finer until a face is this high; recognition gains little beyond
 _LOOK_SIDE = 96
 
 # Log-odds from the mesh. Upside-down faces reach 14, profiles about 0, ordinary faces 25.
 _MESH_SURE, _MESH_FITS = 15.0, 7.0
-_QUARTER_TURNS = (0.0, math.pi / 2, math.pi, -math.pi / 2)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,22 +40,21 @@ class Search:
     def locate(self, photo: Photo) -> list[Outline]:
         """Every face, largest first."""
         found: list[Outline] = []
-        longest = max(photo.size)
-        first = times = 2 ** max(0, math.ceil(math.log2(longest / _FIRST_SCAN)))
+        first = side = next(scan for up_to, scan in _FIRST_SCANS if max(photo.size) <= up_to)
         while True:
-            self._confirm_all(photo, self._scan(photo, times, 0), found)
-            if any(map(_lies_turned, found)) or (not found and times == first):
+            self._confirm_all(photo, self._scan(photo, side, 0), found)
+            if any(map(_lies_turned, found)) or (not found and side == first):
                 for quarters in (1, 2, 3):
-                    self._confirm_all(photo, self._scan(photo, times, quarters), found)
-            if not found and times == first:
+                    self._confirm_all(photo, self._scan(photo, side, quarters), found)
+            if not found and side == first:
                 self._confirm_all(photo, self._scan_padded(photo), found)
-            if times == 1 or not _worth_finer(found, times, longest):
+            if not _worth_finer(found, side, max(photo.size)):
                 return sorted(found, key=lambda outline: -outline.box.area)
-            times //= 2
+            side *= 2
 
-    def _scan(self, photo: Photo, times: int, quarters: int) -> Iterator[Detection]:
-        """Scans the photo reduced `times` and turned anticlockwise by `quarters`."""
-        upright = photo.reduced(times)
+    def _scan(self, photo: Photo, side: int, quarters: int) -> Iterator[Detection]:
+        """Scans the photo scaled down to `side` and turned anticlockwise by `quarters`."""
+        upright = photo.fitted(side)
         height, width = upright.shape[:2]
         corner = (0, width, complex(width, height), height * 1j)[quarters]
         zoom = max(photo.size) / max(width, height)
@@ -72,18 +71,22 @@ class Search:
         """Steps back from the photo, for a face that fills it."""
         return self._look(photo, Square(complex(*photo.size) / 2, 1.6 * max(photo.size), 0.0))
 
-    def _look(
-        self, photo: Photo, square: Square, turns: tuple[float, ...] = _QUARTER_TURNS
-    ) -> list[Detection]:
+    def _look(self, photo: Photo, square: Square) -> list[Detection]:
         """What the detector sees in the middle of a square, each way up; best first."""
+        to_patch = square.to_patch(_LOOK_SIDE)
+        patch = photo.warp(to_patch, _LOOK_SIDE)
+        # The four turns go side by side into one picture, for one run of the network.
+        top = np.hstack([patch, np.rot90(patch, -1)])
+        middle = complex(2 * _LOOK_SIDE - 1, 2 * _LOOK_SIDE - 1) / 2
         seen = []
-        for turn in turns:
-            to_patch = square._replace(roll=square.roll + turn).to_patch(_LOOK_SIDE)
-            for each in self.detector(photo.warp(to_patch, _LOOK_SIDE)):
-                in_photo = each.moved(to_patch.inverse())
-                if abs(in_photo.centre - square.centre) < square.side / 5:
-                    seen.append(in_photo)
-        return sorted(seen, key=lambda each: -each.score)
+        for each in self.detector(np.vstack([top, top[::-1, ::-1]])):
+            # Each quarter of that picture is the first, turned about the picture's middle.
+            quarters = math.floor(cmath.phase(middle - each.centre) / (math.pi / 2))
+            back = 1j**-quarters
+            in_photo = each.moved(Similarity(back, middle * (1 - back)).then(to_patch.inverse()))
+            if abs(in_photo.centre - square.centre) < square.side / 5:
+                seen.append(in_photo)
+        return seen
 
     def _confirm_all(
         self, photo: Photo, proposed: Iterable[Detection], found: list[Outline]
@@ -99,7 +102,7 @@ class Search:
     def _confirm(self, photo: Photo, proposal: Detection) -> Outline | None:
         if proposal.score >= 0.85:
             photo.refine(_ENOUGH_DETAIL / proposal.side)
-            mesh, presence = self.mesher(photo, proposal.square(MARGIN))
+            mesh, presence = self.mesher(photo, square_for(proposal))
             if presence >= _MESH_SURE:
                 return self._outline(photo, proposal, mesh)
         closer = self._look(photo, proposal.square(2.0))
@@ -111,20 +114,18 @@ class Search:
         # The scan's box and marks are the better ones if it saw the face clearly, the right way up.
         if proposal.score >= 0.85 and math.cos(proposal.roll - best.roll) > 0.8:
             best = proposal._replace(score=max(best.score, proposal.score))
-        mesh, presence = self.mesher(photo, best.square(MARGIN))
+        mesh, presence = self.mesher(photo, square_for(best))
         outline = self._outline(photo, best, mesh, fits=presence >= _MESH_FITS)
-        if outline.mesh_fits:
-            return outline if best.score >= 0.8 or presence >= _MESH_SURE else None
-        # The mesh knows no profiles, so the detector alone must be sure. Animals stop here.
-        return outline if best.score >= (0.85 if outline.in_profile else 0.89) else None
+        # Where the mesh is unsure, as in profile, the detector must be sure. Animals stop here.
+        is_face = presence >= _MESH_SURE or best.score >= (0.85 if outline.in_profile else 0.89)
+        return outline if is_face else None
 
     def _outline(
-        self, photo: Photo, detection: Detection, rough: Floats, *, fits: bool = True
+        self, photo: Photo, detection: Detection, mesh: Floats, *, fits: bool = True
     ) -> Outline:
-        mesh, marks = rough, detection.marks
         if fits:  # a second pass, framed by the first, no longer depends on the detector's box
-            mesh, _ = self.mesher(photo, square_around(rough))
-            marks = marks_of(mesh)
+            mesh, _ = self.mesher(photo, square_around(mesh))
+        marks = marks_of(mesh) if fits else detection.marks
         half = complex(detection.width, detection.height) / 2
         x0, y0, x1, y1 = (
             round(min(max(value, 0), limit))
@@ -152,8 +153,11 @@ def _lies_turned(outline: Outline) -> bool:
     return abs(turn.imag) > turn.real
 
 
-def _worth_finer(found: list[Outline], times: int, longest: int) -> bool:
+def _worth_finer(found: list[Outline], side: int, longest: int) -> bool:
+    scale = side / longest
+    if scale > 0.75:
+        return False
     if not found:
-        return longest / times < (1.5 * _FINE_ENOUGH if times > 2 else _FINE_ENOUGH)
+        return side < (_FINE_ENOUGH if scale > 0.4 else 2 * _FINE_ENOUGH)
     smallest = min(max(x1 - x0, y1 - y0) for x0, y0, x1, y1 in (each.box for each in found))
-    return smallest / times < _SMALL_IN_SCAN and 2 * longest / times <= _FINEST_SCAN
+    return smallest * scale < _SMALL_IN_SCAN and side < _FINEST_SCAN
