@@ -3,32 +3,28 @@
 python -m benchmarks.animals [--no-timing]
 """
 
-import statistics
 import sys
 import tempfile
 import time
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from facegauge.animals import AnimalMatcher, Cast, Frontality, Percentile, Raw
+from facegauge import Gallery
+from facegauge.animals import AnimalMatcher, Cast, Frontality
+from facegauge.animals.audit import METHODS
 from facegauge.animals.frontality import GATE
 from facegauge.animals.ranking import ARTICLE, BALANCED, Ranker
 from facegauge.animals.retest import Agreement, Rate, Retest
 from facegauge.tables import read_groups
 from facegauge.vision import Face
 from scripts import datasets
-from scripts.fit_cast import (
-    STRETCHES,
-    Photos,
-    denoised,
-    fit_cast,
-    load_photos,
-    measure_animals,
-)
+from scripts.fit_cast import fit_cast, measure_animals
+from scripts.fit_denoiser import STRETCHES, Photos, denoised, load_photos
 
 FOLDS, SEED = 5, 2  # not the folds on which the denoiser's settings were chosen
-METHODS = (Raw(), Percentile(), ARTICLE, BALANCED)
 
 
 def spread(wins: np.ndarray) -> float:
@@ -88,6 +84,10 @@ def cross_validate(photos: Photos) -> None:
         print(f"{label}, correlation with the person's other photos:", np.round(links, 2))
 
 
+def commonest(test: Retest, cast: Cast) -> str:
+    return f"{cast.names[np.argmax(test.shares)]} {max(test.shares):.0%}"
+
+
 def other_sets() -> None:
     """The shipped cast on sets that played no part in fitting it."""
     cast = Cast.shipped()
@@ -104,7 +104,7 @@ def other_sets() -> None:
             people = {who: Agreement.among(each, ranker) for who, each in values.items()}
             test = Retest.over(list(people.values()))
             rates = (test.same, test.shortlisted, test.three_against_three)
-            print(method, f"commonest {max(test.shares):.0%}", *rates, sep=" | ")
+            print(method, commonest(test, cast), *rates, sep=" | ")
             if name == "london":
                 places = ranker.reference.percentiles(np.array(list(values.values())))
                 moves = 100 * (places[:, 1] - places[:, 0]).mean(axis=0)
@@ -114,8 +114,7 @@ def other_sets() -> None:
                 groups = read_groups(datasets.DATA / "london.csv", people, column=column)
                 for group in sorted(set(groups.values())):
                     test = Retest.over([people[who] for who in groups if groups[who] == group])
-                    top = f"{cast.names[np.argmax(test.shares)]} {max(test.shares):.0%}"
-                    print(f"  {group}", test.people, test.same, top, sep=" | ")
+                    print(f"  {group}", test.people, test.same, commonest(test, cast), sep=" | ")
 
 
 def zoom() -> None:
@@ -132,26 +131,30 @@ def zoom() -> None:
 
 
 def timing() -> None:
-    """On photos that pass the gate, as a refused one costs less."""
-    from facegauge import Gallery
-
+    """On photos that pass the gate, as a refused one costs less. The best of three rounds."""
     matcher = AnimalMatcher(models=datasets.MODELS)
-    print("\nms per photo, one at a time (median)")
+    print("\nms per photo, animal against identify")
     with (
         tempfile.TemporaryDirectory() as folder,
         Gallery(Path(folder) / "timing.db", models=datasets.MODELS) as gallery,
     ):
+        ways = {
+            "one at a time": (partial(map, gallery.identify), partial(map, matcher.match)),
+            "a folder": (gallery.identify_all, matcher.match_each),
+        }
         for name in ("lfw", "london"):
-            paths = [s.path for s in datasets.load(name) if Frontality.of(s.face).passes][:200]
+            paths = [s.path for s in datasets.load(name) if Frontality.of(s.face).passes][:100]
             gallery.enroll(name, paths[:1])
-            spent = {gallery.identify: [], matcher.match: []}
-            for path in paths:
-                for job, times in spent.items():
-                    start = time.perf_counter()
-                    job(path)
-                    times.append(1000 * (time.perf_counter() - start))
-            identify, animal = map(statistics.median, spent.values())
-            print(f"{name}: identify {identify:.1f}, animal {animal:.1f}, {animal / identify:.2f}×")
+            for way, jobs in ways.items():
+                rounds = [[milliseconds_each(job, paths) for job in jobs] for _ in range(3)]
+                theirs, ours = np.min(rounds, axis=0)
+                print(name, way, f"{ours:.1f} against {theirs:.1f}, {ours / theirs:.2f}×")
+
+
+def milliseconds_each(job: Callable[[list[Path]], Iterable[object]], paths: list[Path]) -> float:
+    start = time.perf_counter()
+    done = len(list(job(paths)))
+    return 1000 * (time.perf_counter() - start) / done
 
 
 if __name__ == "__main__":

@@ -38,7 +38,7 @@ class Frontality:
             return f"facing the camera ({shown})"
         towards = "right" if self.turn == "left" else "left"
         return (
-            f"the face is turned away ({shown}, needs {GATE:.2f}); "
+            f"the face is turned away or covered ({shown}, needs {GATE:.2f}); "
             f"turn to your {self.turn}, towards the picture's {towards}"
         )
 

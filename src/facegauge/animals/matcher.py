@@ -16,6 +16,7 @@ from facegauge.vision import Face, FaceFinder, Photo, PhotoSource, dominant
 from facegauge.vision.sources import Photos, by_person, each_photo, expand
 
 _MOST_REASONS = 3
+_ORDINARY = 0.08  # a percentile this near the middle is no reason
 _SOMEONE_ELSE = 0.25  # SFace's cosine to the other photos; one person's lie near 0.7
 
 
@@ -82,11 +83,7 @@ class AnimalMatcher:
         pooled = photos.mean(axis=0)
         percentiles = ranker.reference.percentiles(pooled)
         shortlist, percents = ranker.shortlists(pooled).tolist(), ranker.percents(pooled).tolist()
-        gaps = ranker.gaps(pooled)
-        # A trait speaks for an animal if it is nearer there than the others are, and the two
-        # stand on the same side of their own kind.
-        same_side = (ranker.animal_percentiles - 0.5) * (percentiles - 0.5) > 0
-        support = ((gaps.mean(axis=0) - gaps) * same_side).tolist()
+        support = ranker.support(percentiles).tolist()
         reasons = _in_words(percentiles)
         rewins = ranker.winners(ranker.reference.other_photos(photos)) == shortlist[0]
         return Resemblance(
@@ -130,9 +127,10 @@ def _in_words(percentiles: Floats) -> list[Reason]:
 
 
 def _best(reasons: list[Reason], support: list[float]) -> tuple[Reason, ...]:
-    """The best-supported reasons; always at least one."""
-    first, *rest = sorted(range(len(reasons)), key=lambda trait: -support[trait])[:_MOST_REASONS]
-    return tuple(reasons[trait] for trait in [first, *(i for i in rest if support[i] > 0)])
+    """The best-supported reasons that are worth saying; always at least one."""
+    order = sorted(range(len(reasons)), key=lambda trait: -support[trait])
+    telling = [i for i in order if support[i] > 0 and abs(reasons[i].percentile - 0.5) > _ORDINARY]
+    return tuple(reasons[trait] for trait in telling[:_MOST_REASONS] or order[:1])
 
 
 def _is_mixed(embeddings: Floats) -> bool:

@@ -38,8 +38,8 @@ class Trait:
 TRAITS = (
     Trait("face_length", 1.2, "a longer face", "a shorter face"),
     Trait("eye_spacing", 1.2, "eyes wider apart", "eyes closer together"),
-    Trait("eye_tilt", 1.0, "eyes more upturned", "eyes more downturned"),
-    Trait("mouth_width", 0.6, "a wider mouth", "a narrower mouth"),
+    Trait("eye_tilt", 1.2, "eyes more upturned", "eyes more downturned"),
+    Trait("mouth_width", 0.4, "a wider mouth", "a narrower mouth"),
     Trait("nose_length", 1.0, "a longer nose", "a shorter nose"),
     Trait("nose_to_lip", 1.0, "more room between nose and lip", "less room between nose and lip"),
 )

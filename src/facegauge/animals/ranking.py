@@ -17,8 +17,9 @@ SHORTLIST = 5
 LOWEST_PERCENT, HIGHEST_PERCENT = 1.0, 99.0
 MOST_ALPHA = 50.0
 _DECAY = 0.55  # the distance at which the article's percentage has fallen to 1/e
-_GRID = np.linspace(0.001, 0.999, 999)
-_NORMAL_SCORES = np.array([NormalDist(0.5, 12**-0.5).inv_cdf(each) for each in _GRID.tolist()])
+_STEPS = 1000
+_NORMAL = NormalDist(0.5, 12**-0.5)  # the mean and spread that percentiles have
+_NORMAL_SCORES = np.array([_NORMAL.inv_cdf((i + 1) / (_STEPS + 2)) for i in range(_STEPS + 1)])
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,8 +67,8 @@ class Ranker:
         self._offsets = np.array([animal.offset for animal in cast.animals])
         animals = cast.proportions
         self._least, self._range = animals.min(axis=0), np.maximum(np.ptp(animals, axis=0), 1e-6)
-        self.animal_percentiles = mid_ranks(animals, np.sort(animals.T))
-        self._animals = self._place(animals, self.animal_percentiles)
+        self._animal_percentiles = mid_ranks(animals, np.sort(animals.T))
+        self._animals = self._place(animals, self._animal_percentiles)
 
     def measure(self, face: Face) -> Floats:
         """The face's six proportions, as this method reads them."""
@@ -75,11 +76,13 @@ class Ranker:
             return self.cast.denoiser(face)
         return measure(face.mesh[IN_MESH, :2])
 
-    def gaps(self, proportions: Floats) -> Floats:
-        """What each trait adds to one face's squared distances: (6,) gives (animals, 6)."""
-        place = self._place(proportions, self.reference.percentiles(proportions))
-        gaps: Floats = self._weights * (place - self._animals) ** 2
-        return gaps
+    def support(self, percentiles: Floats) -> Floats:
+        """How far each trait draws one face to each animal: (6,) gives (animals, 6).
+
+        It is positive where the two stand out from their own kind in the same direction.
+        """
+        support: Floats = self._weights * (percentiles - 0.5) * (self._animal_percentiles - 0.5)
+        return support
 
     def distances(self, proportions: Floats) -> Floats:
         """The weighted root-mean-square distance to each animal."""
@@ -140,7 +143,7 @@ class Ranker:
         match self.method:
             case Balanced():
                 # Percentiles magnify noise in the crowded middle; normal scores leave it even.
-                return np.asarray(np.interp(percentiles, _GRID, _NORMAL_SCORES))
+                return np.asarray(_NORMAL_SCORES[np.rint(percentiles * _STEPS).astype(int)])
             case Percentile():
                 return percentiles
             case Raw():

@@ -82,7 +82,7 @@ class Reference(Stored):
 
     @cached_property
     def _differences(self) -> Floats:
-        return np.concatenate([self.noise, np.negative(self.noise)])
+        return np.asarray(self.noise - np.mean(self.noise, axis=0))
 
     @cached_property
     def _variances(self) -> tuple[Floats, Floats]:

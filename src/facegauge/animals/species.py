@@ -2,6 +2,7 @@
 
 import unicodedata
 from dataclasses import dataclass
+from statistics import mode
 
 import numpy as np
 
@@ -44,7 +45,7 @@ class Species:
 
 def read_species(path: StrPath) -> list[Species]:
     """Every species in the table, in order of name."""
-    names: dict[str, str] = {}
+    spellings: dict[str, list[str]] = {}
     landmarks: dict[str, list[Floats]] = {}
     with open_table(path, required=COLUMNS) as table:
         species, *coordinates = map(table.column, COLUMNS)
@@ -53,11 +54,11 @@ def read_species(path: StrPath) -> list[Species]:
             key = plain_name(name).rstrip(".")
             if len(name) > 60 or any(unicodedata.category(each) == "Cc" for each in name):
                 raise row.error(f"{name[:60]!r} is no name; use up to 60 ordinary characters")
-            names.setdefault(key, name)
+            spellings.setdefault(key, []).append(name)
             landmarks.setdefault(key, []).append(row.numbers(coordinates).reshape(-1, 2))
     faces = {key: np.array(landmarks[key]) for key in sorted(landmarks)}
     return [
-        Species(names[key], len(points), measure(points[is_near_frontal(points)]))
+        Species(mode(spellings[key]), len(points), measure(points[is_near_frontal(points)]))
         for key, points in faces.items()
     ]
 
