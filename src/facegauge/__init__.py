@@ -20,10 +20,17 @@ if TYPE_CHECKING:
     from facegauge.calibration.profile import Profile as Profile
     from facegauge.calibration.scale import gauge as gauge
     from facegauge.errors import FacegaugeError as FacegaugeError
+    from facegauge.live.watcher import watch as watch
+    from facegauge.people.evaluating import evaluate as evaluate
     from facegauge.people.gallery import Gallery as Gallery
+    from facegauge.people.labelled import Labelled as Labelled
+    from facegauge.people.moving import export_gallery as export_gallery
+    from facegauge.people.moving import import_gallery as import_gallery
+    from facegauge.people.switching import switch_model as switch_model
     from facegauge.people.verify import verify as verify
     from facegauge.reports.audit import audit_report as audit_report
     from facegauge.reports.card import animal_card as animal_card
+    from facegauge.reports.evaluation import evaluation_report as evaluation_report
     from facegauge.vision.photo import Photo as Photo
 
 __version__ = "0.1.0"
@@ -35,14 +42,21 @@ _HOMES = {
     "Cast": "animals",
     "FacegaugeError": "errors",
     "Gallery": "people.gallery",
+    "Labelled": "people.labelled",
     "Photo": "vision.photo",
     "Profile": "calibration.profile",
     "animal_card": "reports.card",
     "audit_cast": "animals",
     "audit_report": "reports.audit",
     "build_cast": "animals",
+    "export_gallery": "people.moving",
+    "evaluate": "people.evaluating",
+    "evaluation_report": "reports.evaluation",
     "gauge": "calibration.scale",
+    "import_gallery": "people.moving",
+    "switch_model": "people.switching",
     "verify": "people.verify",
+    "watch": "live.watcher",
 }
 
 if not TYPE_CHECKING:

@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from facegauge import __version__
-from facegauge.cli import animal, cast, demo, enroll, identify, models, people
+from facegauge.cli import animal, cast, demo, enroll, evaluate, identify, models, moving, people
 from facegauge.cli.output import printable
 from facegauge.errors import FacegaugeError, UsageError
 
@@ -30,10 +30,14 @@ for command in (
     people.rename,
     people.remove,
     people.forget,
+    evaluate.evaluate,
     models.adopt,
+    models.switch,
+    moving.export,
     animal.animal,
 ):
     app.command()(command)
+app.command("import")(moving.import_)
 app.add_typer(cast.commands, no_args_is_help=True)
 
 

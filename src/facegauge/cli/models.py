@@ -1,11 +1,11 @@
-"""`adopt`."""
+"""`adopt` and `switch`."""
 
 from typing import Annotated
 
 import typer
 
 from facegauge.cli import options
-from facegauge.cli.output import emit, show, styled
+from facegauge.cli.output import count, emit, note, progress, show, styled
 from facegauge.errors import UsageError
 
 
@@ -27,4 +27,36 @@ def adopt(
     if json:
         emit({"model": model, "profile": name})
     else:
-        show("Model ", styled(model, "bold"), ", profile ", styled(name or "none yet", "bold"))
+        _show_standing(model, name)
+
+
+def switch(
+    model: Annotated[str, typer.Argument(metavar="MODEL", help="sface, facenet, or a TOML card.")],
+    profile: options.ProfileName = None,
+    gallery: options.GalleryFile = None,
+    models: options.Models = None,
+    json: options.Json = False,
+) -> None:
+    """Re-embed the gallery with another model, all or nothing."""
+    from facegauge.people.switching import switch_model
+
+    done = switch_model(
+        options.gallery_path(gallery),
+        model,
+        profile=profile,
+        models=models,
+        progress=lambda ids: progress(ids, "Re-embedding", ids.__len__),
+    )
+    if json:
+        emit(done)
+    else:
+        show(f"Re-embedded {count(done.photos, 'photo')}" if done.photos else "Nothing to re-embed")
+        _show_standing(done.model, done.profile)
+
+
+def _show_standing(model: str, profile: str | None) -> None:
+    from facegauge.people.model import no_profile
+
+    show("Model ", styled(model, "bold"), ", profile ", styled(profile or "none yet", "bold"))
+    if not profile:
+        note(f"Next: {no_profile(model)}.")

@@ -5,14 +5,14 @@ from numpy.typing import ArrayLike
 
 from facegauge.arrays import Floats
 from facegauge.errors import UsageError
-from facegauge.people.binding import MAX_LENGTH
 
+MAX_LENGTH = 16_384  # values in one embedding
 _LARGEST = 1e15  # beyond this, squared distances overflow 32 bits
 _SMALLEST = 1e-12
 
 
-def checked(embeddings: ArrayLike) -> Floats:
-    """One embedding or several, as rows of 32-bit floats."""
+def checked(embeddings: ArrayLike, length: int | None = None) -> Floats:
+    """One embedding or several, as rows of 32-bit floats; of `length` values, if that is known."""
     try:
         given = np.asarray(embeddings)
     except ValueError as error:
@@ -25,6 +25,11 @@ def checked(embeddings: ArrayLike) -> Floats:
             f"got the shape {given.shape}"
         )
     rows = np.atleast_2d(given)
+    if length not in (None, rows.shape[1]):
+        raise UsageError(
+            f"expected an embedding of {length} values, as the gallery's model makes, got "
+            f"{rows.shape[1]}; give each model a gallery of its own, with Gallery(path, model=...)"
+        )
     sizes = np.abs(rows, dtype=np.float64).max(axis=1)
     for faulty, fault in (
         (~np.isfinite(sizes), "holds NaN or infinity"),

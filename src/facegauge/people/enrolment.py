@@ -6,7 +6,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from facegauge.arrays import Floats, unit
+from facegauge.arrays import Floats
 from facegauge.calibration.profile import Profile
 from facegauge.calibration.scale import Scale, Strangers
 from facegauge.errors import PhotoError
@@ -20,6 +20,7 @@ from facegauge.vision.sources import file_of
 
 ENOUGH_PHOTOS = 3
 _COPY_SIMILARITY = 0.99  # copies of a file stay above this; two shots in a row fall below it
+_COPY_GAP = (2 - 2 * _COPY_SIMILARITY) ** 0.5  # the same, as a straight line between unit vectors
 _LEAST_SIZE = 24  # pixels; smaller faces resemble each other more than their owners
 _PLAINLY_OTHER = Strangers(rate=0.03)  # a little more lenient than naming
 
@@ -150,13 +151,13 @@ def screen(
     """For each offered photo, why it should not join those held; None if it should."""
     everything = [*held, *offered]
     embeddings = np.stack([sample.embedding for sample in everything])
-    directions = unit(embeddings)
     verdicts: dict[int, Skipped] = {}
     for row in range(max(1, len(held)), len(everything)):
-        similarities = directions[:row] @ directions[row]
-        twin = int(similarities.argmax())
-        # Other models' embeddings may all point much the same way, so only equal ones are copies.
-        if similarities[twin] >= (_COPY_SIMILARITY if everything[row].crop else 1 - 1e-6):
+        gaps = np.linalg.norm(embeddings[:row] - embeddings[row], axis=1)
+        twin = int(gaps.argmin())
+        # Other programs' embeddings may all lie close together, so only equal ones are copies.
+        limit = _COPY_GAP if everything[row].crop else 1e-6 * np.linalg.norm(embeddings[row])
+        if gaps[twin] <= limit:
             original = everything[twin].file or "an enrolled photo"
             verdicts[row] = Skipped(Skip.DUPLICATE, f"a duplicate of {original}")
     if profile:

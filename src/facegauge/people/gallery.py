@@ -11,13 +11,14 @@ from numpy.typing import ArrayLike
 
 from facegauge.calibration.profile import Profile
 from facegauge.calibration.scale import STRANGER_RATE, STRANGER_SHARE, Strangers
-from facegauge.calibration.space import Metric, Space
+from facegauge.calibration.space import Metric
 from facegauge.errors import PhotoError, UsageError
 from facegauge.files import StrPath
 from facegauge.people import names
-from facegauge.people.binding import Binding, no_profile
+from facegauge.people.binding import Binding
 from facegauge.people.embeddings import checked
 from facegauge.people.enrolment import Enrolment, Skipped, enrol, take_sample
+from facegauge.people.model import no_profile
 from facegauge.people.results import IdentifiedFace, IdentifiedPhoto, Match
 from facegauge.people.roster import Roster
 from facegauge.people.store import Person, Sample, Store, StoredPhoto, Version
@@ -109,22 +110,22 @@ class Gallery:
     ) -> Enrolment:
         """Enrols photos that were already examined, as (file, outcome) pairs."""
         with self.store.transaction(write=True):
-            for length in {len(each.embedding) for _, each in taken if isinstance(each, Sample)}:
-                self.binding.admit(length)
-            advisable = self.profile and not self.store.has_more_than(_ADVISED_UP_TO)
+            self.binding.admit([each.embedding for _, each in taken if isinstance(each, Sample)])
+            profile = self.profile
+            advisable = profile and not self.store.has_more_than(_ADVISED_UP_TO)
             others = self.roster() if advisable else None
-            return enrol(self.store, name, taken, self.profile, others, force=force)
+            return enrol(self.store, name, taken, profile, others, force=force)
 
     def enroll_embeddings(
         self, name: str, embeddings: ArrayLike, *, force: bool = False
     ) -> Enrolment:
         """Enrols one embedding, or one in each row, that the gallery's model made elsewhere."""
-        rows = Space(self.binding.current().metric).prepare(checked(embeddings))
-        return self.enroll_samples(name, [(None, Sample(None, row)) for row in rows], force=force)
+        taken = [(None, Sample(None, row)) for row in self.binding.prepare(embeddings)]
+        return self.enroll_samples(name, taken, force=force)
 
     def identify_embedding(self, embedding: ArrayLike) -> Match:
         """Who one embedding is, if anyone."""
-        rows = checked(embedding)
+        rows = checked(embedding, self.binding.current().length)
         if len(rows) > 1:
             raise UsageError(f"expected one embedding, got {len(rows)}; identify each in turn")
         return self.roster().match(rows[0])
@@ -197,7 +198,7 @@ class Gallery:
             if self._loaded and self._loaded[0].rebuilt == version.rebuilt:
                 seen, roster = self._loaded
                 if seen != version:
-                    self.binding.current()
+                    self.binding.current()  # photos and bare embeddings may have crossed
                     roster = roster.updated(self.store.means(since=seen.revision))
             elif profile := self.profile:
                 roster = Roster.empty(profile, self.strangers).updated(self.store.means())

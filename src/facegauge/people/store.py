@@ -2,7 +2,7 @@
 
 import difflib
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import astuple, dataclass, field
 from typing import NamedTuple
 
@@ -119,6 +119,13 @@ class Store(Database):
         self, name: str | None = None, *, id: int | None = None, crops: bool = False
     ) -> list[StoredPhoto]:
         """Photos by person and then by age: one person's, one by its id, or all."""
+        with self.transaction():
+            return list(self.each_photo(name, id=id, crops=crops))
+
+    def each_photo(
+        self, name: str | None = None, *, id: int | None = None, crops: bool = False
+    ) -> Iterator[StoredPhoto]:
+        """The same, one at a time. Read them within a transaction."""
         where, values = "", list[str | int]()
         if name is not None:
             where, values = "WHERE key = ?", [names.key(name)]
@@ -129,7 +136,25 @@ class Store(Database):
                 size, sharpness, brightness, turn
             FROM photos JOIN people ON people.id = person {where} ORDER BY key, photos.id"""
         with self.transaction() as sql:
-            return [_photo_from(*row) for row in sql.execute(query, values)]
+            return (_photo_from(*row) for row in sql.execute(query, values))
+
+    def photo_ids(self) -> list[int]:
+        with self.transaction() as sql:
+            return [id for (id,) in sql.execute("SELECT id FROM photos ORDER BY id")]
+
+    def without_crops(self) -> list[str]:
+        """The people who have a bare embedding."""
+        query = "SELECT DISTINCT name FROM photos JOIN people ON people.id = person"
+        with self.transaction() as sql:
+            return [name for (name,) in sql.execute(f"{query} WHERE crop IS NULL")]
+
+    def replace_embeddings(self, by_id: Mapping[int, Floats]) -> None:
+        """Gives every photo another embedding."""
+        rows = ((each.astype(EMBEDDING).tobytes(), id) for id, each in by_id.items())
+        with self.transaction(write=True) as sql:
+            sql.executemany("UPDATE photos SET embedding = ? WHERE id = ?", rows)
+            for (person,) in sql.execute("SELECT id FROM people").fetchall():
+                self.refresh(person)
 
     def add(self, name: str, samples: Iterable[Sample]) -> list[int]:
         """Adds photos to a person, who is created if new, and returns their ids."""

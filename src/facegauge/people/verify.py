@@ -4,7 +4,7 @@ from facegauge.calibration.profile import Profile, default_for
 from facegauge.calibration.scale import STRANGER_RATE, STRANGER_SHARE, Scale, Strangers
 from facegauge.errors import PhotoError
 from facegauge.files import StrPath
-from facegauge.people.binding import Model, no_profile
+from facegauge.people.model import Model, no_profile
 from facegauge.people.results import Verification
 from facegauge.vision import Face, FaceFinder, Photo, PhotoSource, dominant
 from facegauge.vision.recogniser import load_recogniser

@@ -61,14 +61,24 @@ class Card(BaseModel):
             raise ModelError(f"{path}: {error.strerror}") from error
         except ValueError as error:
             raise ModelError(f"{path}: not a model card; its TOML is broken ({error})") from error
+        if isinstance(version := fields.get("format"), int) and version > FORMAT:
+            raise ModelError(f"{path}: format {version} is newer than {FORMAT}; upgrade facegauge")
         try:
             return cls.model_validate(fields)
         except ValidationError as error:
-            first = error.errors()[0]
-            raise ModelError(f"{path}: {first['loc'][0]}: {first['msg']}") from error
+            raise ModelError(f"{path}: not a valid model card; {first_problem(error)}") from error
 
     @property
     def recogniser(self) -> Recogniser:
         expects = Input(**self.model_dump(include={"size", "channels", "layout", "mean", "scale"}))
-        weights = Weights(self.file, self.sha256)
+        weights = Weights(self.file, self.sha256, stand_ins=(Path(self.file).name,))
         return Recogniser(name=self.name, weights=weights, expects=expects, view=self.view)
+
+
+def first_problem(error: ValidationError) -> str:
+    """Pydantic's first complaint, on one line."""
+    # A misspelt key also leaves the right one missing; the misspelling is the better clue.
+    first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+    keys = ".".join(key for key in map(str, first["loc"]) if key.isidentifier() and key != "float")
+    message = first["msg"].removeprefix("Value error, ")
+    return f"{keys}: {message}" if keys else message

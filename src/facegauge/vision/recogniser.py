@@ -25,7 +25,7 @@ class Recogniser:
 
     @property
     def side(self) -> int:
-        return self.expects.size or FRAME_SIDE
+        return self.expects.size
 
     @property
     def from_frame(self) -> Similarity:
@@ -58,7 +58,7 @@ _FACENET = Recogniser(
     name="facenet",
     weights=FACENET,
     expects=Input(size=160, layout="NHWC", mean=127.5, scale=128.0),
-    view=1.2,
+    view=1.1,  # measured: see docs/models.md
     length=512,
 )
 BUILT_IN = {each.name: each for each in (DEFAULT_RECOGNISER, _FACENET)}

@@ -25,9 +25,16 @@ class Weights:
     def is_at(self, path: Path) -> bool:
         """Whether `path` holds exactly these weights."""
         try:
-            return sha256_of(path) == self.sha256 if self.sha256 else path.is_file()
+            return path.is_file() and (not self.sha256 or sha256_of(path) == self.sha256)
         except OSError:
             return False
+
+    def __str__(self) -> str:
+        """The file, and where to get it."""
+        source = " or ".join(self.addresses) or "if it has moved, give its card again with --model"
+        if self.stand_ins and self.addresses and self.sha256:
+            return f"{self.file}: the weights that the gallery was made with, SHA-256 {self.sha256}"
+        return f"{self.file}: {source}"
 
     def within(self, folder: Path) -> Path | None:
         """Where in `folder` they are, if anywhere."""
@@ -88,7 +95,7 @@ def locate(wanted: Sequence[Weights], folder: StrPath | None = None) -> list[Pat
     lacking = [weights for weights, path in found.items() if not path]
     if lacking:
         cause = "are missing or damaged" if chosen else "could not be downloaded"
-        listing = "".join(f"\n  {each.file}: {' or '.join(each.addresses)}" for each in lacking)
+        listing = "".join(f"\n  {each}" for each in lacking)
         raise ModelError(
             f"model files {cause}; put these in {home}, "
             f"or name a folder that holds them with --models or FACEGAUGE_MODELS:{listing}"

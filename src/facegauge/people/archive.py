@@ -1,0 +1,182 @@
+"""The export file: a ZIP of a whole gallery. Reading trusts nothing in it. See docs/moving.md."""
+
+import io
+import json
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path, PureWindowsPath
+from typing import BinaryIO, Literal
+from zipfile import BadZipFile, ZipFile
+
+import numpy as np
+from PIL import Image
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from facegauge.calibration.profile import Profile
+from facegauge.errors import GalleryError, ProfileError
+from facegauge.people import names
+from facegauge.people.embeddings import checked
+from facegauge.people.model import Model, adopted_in
+from facegauge.people.store import EMBEDDING, Sample, Store
+from facegauge.vision import Quality
+from facegauge.vision.cards import first_problem
+from facegauge.vision.crop import CROP_SIDE
+
+FORMAT = 1
+_MAX_PART = 1_000_000  # bytes in the contents, one photo's line or one crop
+_MAX_GROWTH = 20  # on unpacking; crops and embeddings hardly compress
+_CONTENTS, _PHOTOS, _CROP = "gallery.json", "photos.jsonl", "crops/{}.jpg"
+_DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, ValueError, OSError, RuntimeError)
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        ser_json_bytes="base64",
+        val_json_bytes="base64",
+        defer_build=True,
+    )
+
+
+class Contents(_Part):
+    """What the photos in an export have in common."""
+
+    format: Literal[1] = 1
+    model: Model
+    profile: Profile | None
+    photos: int = Field(gt=0)
+
+    @field_validator("model")
+    @classmethod
+    def _portable(cls, model: Model) -> Model:
+        """A card keeps only its file's name: a path tells of one machine, and may lead anywhere."""
+        if not model.card:
+            return model
+        card = model.card.model_copy(update={"file": PureWindowsPath(model.card.file).name})
+        return model.model_copy(update={"card": card})
+
+
+class _Photo(_Part):
+    name: str
+    file: str | None
+    quality: Quality | None
+    crop: bool
+    embedding: bytes
+
+
+def write(store: Store, model: Model, file: BinaryIO) -> None:
+    """Writes everything in `store`, within the caller's transaction."""
+    contents = Contents(model=model, profile=adopted_in(store), photos=len(store.photo_ids()))
+    cropped = set()
+    with ZipFile(file, "w") as archive:
+        archive.writestr(_CONTENTS, contents.model_dump_json(indent=1))
+        for number, photo in enumerate(store.each_photo(crops=True), 1):
+            if photo.sample.crop:
+                archive.writestr(_CROP.format(number), photo.sample.crop)
+                cropped.add(photo.id)
+        with archive.open(_PHOTOS, "w", force_zip64=True) as lines:
+            for photo in store.each_photo():
+                line = _Photo(
+                    name=photo.name,
+                    file=photo.sample.file,
+                    quality=photo.sample.quality,
+                    crop=photo.id in cropped,
+                    embedding=photo.sample.embedding.tobytes(),
+                )
+                lines.write(line.model_dump_json().encode() + b"\n")
+
+
+class Archive:
+    """An export, open for reading."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        try:
+            self._zip = ZipFile(path)
+        except OSError as error:
+            raise GalleryError(f"{path}: {error.strerror}") from error
+        except _DAMAGE as error:
+            raise GalleryError(
+                f"{path}: not a whole export; make one with `facegauge export`"
+            ) from error
+        try:
+            with self._explained(_CONTENTS):
+                self.contents = self._contents()
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._zip.close()
+
+    def photos(self) -> Iterator[tuple[str, Sample]]:
+        """Each photo and whose it is. Only reaching the end shows that the file is whole."""
+        number = 0
+        with self._explained(_PHOTOS), self._zip.open(_PHOTOS) as lines:
+            while line := lines.readline(_MAX_PART):
+                number += 1
+                with self._explained(f"photo {number}"):
+                    photo = _Photo.model_validate_json(line)
+                    name, sample = names.tidy(photo.name), self._sample(photo)
+                    if photo.crop:
+                        sample = replace(sample, crop=self._crop(number))
+                yield name, sample
+            if number != self.contents.photos:
+                raise ValueError(f"it lists {number} photos of {self.contents.photos}")
+
+    def _contents(self) -> Contents:
+        unpacked = sum(entry.file_size for entry in self._zip.infolist())
+        if unpacked > _MAX_PART + _MAX_GROWTH * self.path.stat().st_size:
+            raise ValueError(f"the file unpacks to over {_MAX_GROWTH} times its size")
+        fields = json.loads(self._read(_CONTENTS))
+        version = fields.get("format") if isinstance(fields, dict) else None
+        if isinstance(version, int) and version > FORMAT:
+            raise GalleryError(
+                f"{self.path}: its format {version} is newer than {FORMAT}; upgrade facegauge"
+            )
+        contents = Contents.model_validate(fields)
+        if not contents.model.length:
+            raise ValueError("it does not give the embeddings' length")
+        if contents.profile:
+            contents.model.check(contents.profile)
+        return contents
+
+    def _sample(self, photo: _Photo) -> Sample:
+        model = self.contents.model
+        [embedding] = checked(np.frombuffer(photo.embedding, EMBEDDING), model.length)
+        if model.metric == "cosine" and abs(np.linalg.norm(embedding) - 1) > 1e-3:
+            raise ValueError("its embedding is not of length 1")
+        if photo.quality and not 0 <= photo.quality.size < 2**31:
+            raise ValueError(f"no face is {photo.quality.size} px high")
+        return Sample(photo.file, embedding, None, photo.quality)
+
+    def _crop(self, number: int) -> bytes:
+        crop = self._read(_CROP.format(number))
+        try:
+            with Image.open(io.BytesIO(crop), formats=["JPEG"]) as image:
+                if image.size == (CROP_SIDE, CROP_SIDE):
+                    image.load()
+                    return crop
+        except (OSError, Image.DecompressionBombError) as error:
+            raise ValueError("its crop is not a whole JPEG") from error
+        raise ValueError(f"its crop is not {CROP_SIDE} px square")
+
+    def _read(self, name: str) -> bytes:
+        if self._zip.getinfo(name).file_size > _MAX_PART:
+            raise ValueError(f"{name} is larger than {_MAX_PART:,} bytes")
+        with self._zip.open(name) as part:
+            return part.read(_MAX_PART)
+
+    @contextmanager
+    def _explained(self, part: str) -> Iterator[None]:
+        try:
+            yield
+        except (*_DAMAGE, ProfileError) as error:
+            cause = first_problem(error) if isinstance(error, ValidationError) else error
+            raise GalleryError(
+                f"{self.path}: not a sound export, so nothing was imported; {part}: {cause}"
+            ) from error
