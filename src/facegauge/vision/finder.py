@@ -16,7 +16,7 @@ from facegauge.errors import PhotoError
 from facegauge.files import StrPath
 from facegauge.vision import weights
 from facegauge.vision.crop import FRAME_TO_CROP
-from facegauge.vision.detector import Detector
+from facegauge.vision.detector import Detection, Detector
 from facegauge.vision.face import Face, Outline
 from facegauge.vision.geometry import Similarity
 from facegauge.vision.mesh import Mesher
@@ -81,6 +81,18 @@ class FaceFinder:
     def locate(self, photo: Photo) -> list[Outline]:
         """Where the faces are, largest first, at a fraction of the cost of `find`."""
         return self._networks().search.locate(photo)
+
+    def glance(self, photo: Photo) -> list[Detection]:
+        """What may be upright faces, from one coarse scan: cheap enough for every video frame."""
+        return self._networks().search.glance(photo)
+
+    def glance_near(self, photo: Photo, last: Detection) -> Detection | None:
+        """Follows a face that is too small, too large or too turned for `glance`."""
+        return self._networks().search.glance_near(photo, last)
+
+    def confirm(self, photo: Photo, detection: Detection) -> Outline | None:
+        """The outline that `locate` would give this detection, or None if it is no face."""
+        return self._networks().search.confirm(photo, detection)
 
     def describe(self, photo: Photo, outline: Outline) -> Face:
         """Adds the embedding to an outline."""

@@ -80,7 +80,7 @@ class Photo:
     @property
     def pixels(self) -> Pixels:
         """The whole picture at full size."""
-        return self.fitted(max(self.size))
+        return self.reduced(1)
 
     def refine(self, scale: float) -> bool:
         """Decodes at `scale` of the full size or finer. Returns whether that added detail."""
@@ -88,6 +88,11 @@ class Photo:
             return False
         self._decode(decode.open_image(self._jpeg), 1 / scale)
         return True
+
+    def reduced(self, times: int) -> Pixels:
+        """The whole picture, `times` smaller; `times` is a power of two."""
+        self.refine(1 / times)
+        return self._level(1 / times)
 
     def fitted(self, longest: int) -> Pixels:
         """The whole picture, scaled down so that no side exceeds `longest`."""

@@ -40,7 +40,7 @@ class Search:
     def locate(self, photo: Photo) -> list[Outline]:
         """Every face, largest first."""
         found: list[Outline] = []
-        first = side = next(scan for up_to, scan in _FIRST_SCANS if max(photo.size) <= up_to)
+        first = side = _first_scan(photo)
         while True:
             self._confirm_all(photo, self._scan(photo, side, 0), found)
             if any(map(_lies_turned, found)) or (not found and side == first):
@@ -51,6 +51,19 @@ class Search:
             if not _worth_finer(found, side, max(photo.size)):
                 return sorted(found, key=lambda outline: -outline.box.area)
             side *= 2
+
+    def glance(self, photo: Photo) -> list[Detection]:
+        """What may be upright faces, from the first scan alone."""
+        return list(self._scan(photo, _first_scan(photo), 0))
+
+    def glance_near(self, photo: Photo, last: Detection) -> Detection | None:
+        """The face that is now about where `last` was."""
+        return next(iter(self._look(photo, last.square(2.0))), None)
+
+    def confirm(self, photo: Photo, proposal: Detection) -> Outline | None:
+        """The outline of a proposal, or None if it is no face."""
+        outline = self._examine(photo, proposal) if proposal.side >= SMALLEST_FACE else None
+        return outline if outline and outline.box.area else None
 
     def _scan(self, photo: Photo, side: int, quarters: int) -> Iterator[Detection]:
         """Scans the photo scaled down to `side` and turned anticlockwise by `quarters`."""
@@ -93,13 +106,13 @@ class Search:
     ) -> None:
         """Adds to `found` each proposal that is a face, and a new one."""
         for detection in sorted(proposed, key=lambda each: -each.score):
-            if detection.side < SMALLEST_FACE or _is_among(detection.centre, found):
+            if _is_among(detection.centre, found):
                 continue
-            outline = self._confirm(photo, detection)
-            if outline and outline.box.area and not _is_among(outline.box.centre, found):
+            outline = self.confirm(photo, detection)
+            if outline and not _is_among(outline.box.centre, found):
                 found.append(outline)
 
-    def _confirm(self, photo: Photo, proposal: Detection) -> Outline | None:
+    def _examine(self, photo: Photo, proposal: Detection) -> Outline | None:
         if proposal.score >= 0.85:
             photo.refine(_ENOUGH_DETAIL / proposal.side)
             mesh, presence = self.mesher(photo, square_for(proposal))
@@ -133,6 +146,10 @@ class Search:
             for value, limit in zip((corner.real, corner.imag), photo.size, strict=True)
         )
         return Outline(Box(x0, y0, x1, y1), detection.score, photo.size, marks, mesh, fits)
+
+
+def _first_scan(photo: Photo) -> int:
+    return next(scan for up_to, scan in _FIRST_SCANS if max(photo.size) <= up_to)
 
 
 def _tiles(length: int) -> Iterator[tuple[int, float, float]]:
