@@ -92,7 +92,7 @@ def fit(wild: Population, homes: list[Population]) -> Profile:
         strong=0.0,
         green=0.5,
         reject=2.0,
-        odds=Odds(constant=0, distance=-1, log_people=0, inverse_photos=0, inverse_size=0),
+        odds=Odds(constant=0, distance=-1, log_people=0, inverse_photos=0),
     )
     profile = Profile(
         name="sface",
@@ -110,12 +110,14 @@ def fit(wild: Population, homes: list[Population]) -> Profile:
         profile, margin, least(lambda value: with_caution(profile, margin, value), at_home)
     )
 
-    # LFW and the homes count equally, and so does each size of gallery within them.
+    # LFW and the homes count equally, and so does each size of gallery within them. But one photo
+    # against one is what verify does, mostly across cameras, so LFW alone sets those odds.
     weighted = [
         (trial, 1 / len(groups) / len(group))
         for groups in (in_wild, at_home)
         for group in groups
         for trial in group
+        if groups is in_wild or trial.people * trial.photos.max() > 1
     ]
     odds = fitting.fit_odds(profile, *zip(*weighted, strict=True))
 

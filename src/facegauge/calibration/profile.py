@@ -49,7 +49,8 @@ class Odds(_Part):
     distance: Annotated[float, Field(lt=0)]  # applies to the distance plus the crowding
     log_people: float
     inverse_photos: float
-    inverse_size: float
+    pair: float = 0.0  # these two apply only to one photo against one, as in verify
+    pair_distance: float = 0.0
 
 
 class MeasuredBands(_Part):

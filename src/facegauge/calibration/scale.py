@@ -101,12 +101,14 @@ class Scale:
     ) -> dict[str, Floats | float]:
         """What each of the profile's odds multiplies."""
         people = max(1, self.people)
+        is_pair = (photos * people == 1) * 1.0
         return {
             "constant": 1.0,
             "distance": distances + self.crowding,
             "log_people": math.log(people),
             "inverse_photos": 1 / photos,
-            "inverse_size": 1 / photos / people,
+            "pair": is_pair,
+            "pair_distance": is_pair * (distances + self.crowding),
         }
 
 
