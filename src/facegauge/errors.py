@@ -17,6 +17,10 @@ class PhotoError(FacegaugeError):
         return PhotoError(f"{file}: {self}" if file else str(self))
 
 
+class VideoError(FacegaugeError):
+    """A camera, stream or video file gives no frames, or not the ones that the job needs."""
+
+
 class ModelError(FacegaugeError):
     """A model is missing, damaged or not the expected one."""
 

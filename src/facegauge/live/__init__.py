@@ -1,0 +1,7 @@
+"""Frames over time: sources, tracks and events."""
+
+from facegauge.live.results import Change, Event, Frame, Settled, TrackedFace
+from facegauge.live.video import Video
+from facegauge.live.watcher import Watcher, watch
+
+__all__ = ["Change", "Event", "Frame", "Settled", "TrackedFace", "Video", "Watcher", "watch"]

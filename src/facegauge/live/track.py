@@ -1,0 +1,77 @@
+"""One face's visit: where it is, when to look at it, and whether it is still the same person."""
+
+from facegauge.live.evidence import Evidence, Look
+from facegauge.live.sightings import Sighting
+from facegauge.live.steady import Semaphore
+
+HOLD = 0.8  # seconds for which a face that is not found keeps its place
+_UNBROKEN = 0.35  # seconds; after a longer absence, looking alike is not enough
+
+# Seconds between looks: at a face whose answer is open, one that moves, and one that is still.
+_OPEN, _MOVING, _STILL = 0.095, 0.19, 1.0
+
+# Seconds for which a name outlasts looks that do not bear it out, by (weak, plainly another).
+_PATIENCE = {(False, True): 0.0, (False, False): 0.15, (True, True): 0.2, (True, False): 1.5}
+
+
+class Track:
+    """Follows one person. Anyone else in their place gets a track of their own."""
+
+    def __init__(self, id: int, sighting: Sighting, look: Look, evidence: Evidence) -> None:
+        self.id = id
+        self.evidence = evidence
+        self.semaphore = Semaphore()
+        self.sighting = self._examined = sighting
+        self.born = self.seen = self.trusted = self._looked = look.time
+        self.hidden = False  # missing, with someone else where it might have been
+        self._doubted = False  # the last look did not bear it out
+        self._cut = False  # the picture has jumped since the last clear look that did
+        evidence.add(look)
+
+    def continues_as(self, sighting: Sighting, time: float) -> bool:
+        """Whether this is plainly the same face, a moment later."""
+        return time - self.seen <= _UNBROKEN and sighting.looks_like(self.sighting)
+
+    def is_due(self, sighting: Sighting, time: float) -> bool:
+        """Whether a look at this continuing face could change the answer."""
+        waited = time - self._looked
+        if self._doubted or waited >= _STILL:
+            return True
+        if waited >= _OPEN and (self.evidence.is_young or self.evidence.is_promising):
+            return True
+        return waited >= _MOVING and not sighting.looks_like(self._examined)
+
+    def agrees(self, look: Look, *, cut: bool) -> bool:
+        """Whether a look shows this person. After a cut it must be good enough to earn the name."""
+        evidence, limits = self.evidence, self.evidence.limits
+        limit = limits.naming() if cut or self._cut else limits.keeping
+        return evidence.apart(look) <= limits.same_face or evidence.from_name(look) <= limit
+
+    def bears(self, look: Look, *, cut: bool) -> bool:
+        """Whether a look that does not agree may yet be this person, turned or behind a hand."""
+        if look.weak and not (cut or self._cut):
+            return True
+        nearest = min(self.evidence.apart(look), self.evidence.from_name(look))
+        patience = _PATIENCE[look.weak, nearest > self.evidence.limits.other_face]
+        return look.time - self.trusted < patience
+
+    def follow(self, sighting: Sighting, time: float) -> None:
+        """Moves on without a look."""
+        self.sighting, self.seen, self.hidden = sighting, time, False
+        if not self._doubted:
+            self.trusted = time
+
+    def examine(self, sighting: Sighting, look: Look, *, cut: bool) -> None:
+        """Moves on with a look that it agrees with or bears."""
+        evidence, agreed = self.evidence, self.agrees(look, cut=cut)
+        self._cut |= cut
+        self._doubted = not agreed and (self._cut or not look.weak)
+        self._examined, self._looked = sighting, look.time
+        self.follow(sighting, look.time)
+        if not agreed or (look.weak and evidence.row is not None and not evidence.is_young):
+            return
+        if self._cut and evidence.apart(look) > evidence.limits.same_face:
+            evidence.restart(look)
+        else:
+            evidence.add(look)
+        self._cut = False

@@ -1,0 +1,134 @@
+"""Decides which face in a frame continues which track."""
+
+from collections import deque
+from itertools import count
+from typing import NamedTuple
+
+from facegauge.live.evidence import Evidence, Limits, Look
+from facegauge.live.sightings import Scout, Sighting
+from facegauge.live.track import HOLD, Track
+from facegauge.vision import FaceFinder, Photo
+
+_REPLACED = 0.25  # seconds after which a face whose place a newcomer has taken is gone
+_SAME_VISIT = 60.0  # seconds within which a stranger who is found again has not started afresh
+
+
+class _Examined(NamedTuple):
+    sighting: Sighting
+    look: Look
+    follows: Track | None  # the track that it continues, by its pixels
+
+
+class Tracker:
+    """Pixels carry a track from frame to frame; wherever they jump, recognition decides."""
+
+    def __init__(self, limits: Limits) -> None:
+        self.limits = limits
+        self.tracks: list[Track] = []
+        self._ids = count(1)
+        self._scout = Scout()
+        self._strangers: deque[Track] = deque(maxlen=16)  # who lately went without a name
+
+    def rebase(self, limits: Limits) -> None:
+        self.limits = limits
+        for track in self.tracks:
+            track.evidence.rebase(limits)
+
+    def see(self, finder: FaceFinder, photo: Photo, time: float) -> None:
+        """Moves the tracks on to this frame, and starts one for each newcomer."""
+        expected = [track.sighting for track in self.tracks if not track.hidden]
+        sightings = self._scout.sightings(finder, photo, time, expected)
+        continuing = self._continuing(sightings, time)
+        free, examined = list(self.tracks), []
+        for sighting in sightings:
+            track, look = continuing.get(sighting), None
+            if track.is_due(sighting, time) if track else self._is_worth_a_look(sighting):
+                look = self._look(finder, photo, sighting, time)
+            if look and not (track and track.agrees(look, cut=False)):
+                examined.append(_Examined(sighting, look, track))
+            elif track:
+                free.remove(track)
+                if look:
+                    track.examine(sighting, look, cut=False)
+                else:
+                    track.follow(sighting, time)
+        for sighting, look, _ in self._reunite(examined, free):
+            evidence = Evidence(self.limits, self._tries_so_far(look))
+            self.tracks.append(Track(next(self._ids), sighting, look, evidence))
+        present = [track for track in self.tracks if track.seen == time]
+        for track in free:
+            track.hidden |= any(
+                other.born > track.seen or other.sighting.covers(track.sighting)
+                for other in present
+            )
+
+    def retire(self, time: float, *, after: float = HOLD) -> list[Track]:
+        """Ends and returns the tracks that were replaced, or have been missing for too long."""
+        ended = [t for t in self.tracks if time - t.seen > after or self._is_replaced(t, time)]
+        self.tracks = [track for track in self.tracks if track not in ended]
+        self._strangers.extend(track for track in ended if track.evidence.row is None)
+        while self._strangers and time - self._strangers[0].seen > _SAME_VISIT:
+            self._strangers.popleft()
+        return ended
+
+    def clear(self) -> list[Track]:
+        """Ends and returns every track, and keeps nothing of them."""
+        ended, self.tracks, self._scout = self.tracks, [], Scout()
+        self._strangers.clear()
+        return ended
+
+    def _continuing(self, sightings: list[Sighting], time: float) -> dict[Sighting, Track]:
+        pairs = [(s.offset(t.sighting), s, t) for s in sightings for t in self.tracks]
+        continuing: dict[Sighting, Track] = {}
+        for _, sighting, track in sorted((p for p in pairs if p[0] < 1), key=lambda p: p[0]):
+            unclaimed = sighting not in continuing and track not in continuing.values()
+            if unclaimed and track.continues_as(sighting, time):
+                continuing[sighting] = track
+        return continuing
+
+    def _is_worth_a_look(self, sighting: Sighting) -> bool:
+        return sighting.is_sure or any(sighting.offset(t.sighting) < 1 for t in self.tracks)
+
+    def _look(
+        self, finder: FaceFinder, photo: Photo, sighting: Sighting, time: float
+    ) -> Look | None:
+        outline = sighting.outline or finder.confirm(photo, sighting.detection)
+        if outline is None:
+            return None
+        embedding = finder.describe(photo, outline).embedding
+        weak = outline.in_profile or not outline.mesh_fits
+        return Look.of(self.limits.roster, embedding, time, weak=weak)
+
+    def _reunite(self, examined: list[_Examined], free: list[Track]) -> list[_Examined]:
+        """Gives faces to the free tracks, first by looks and then by place; returns the rest."""
+        offers = []
+        for index, (sighting, look, follows) in enumerate(examined):
+            for track in free:
+                cut, offset = track is not follows, sighting.offset(track.sighting)
+                if track.agrees(look, cut=cut):
+                    # Place only breaks a tie, as between a person and their reflection.
+                    rank = (0, track.evidence.apart(look) / self.limits.unit + 0.05 * offset)
+                elif offset < 1 and not track.hidden and track.bears(look, cut=cut):
+                    rank = (1, offset)
+                else:
+                    continue
+                offers.append((rank, index, track))
+        left = dict(enumerate(examined))
+        for _, index, track in sorted(offers, key=lambda offer: offer[0]):
+            if index in left and track in free:
+                sighting, look, follows = left.pop(index)
+                free.remove(track)
+                track.examine(sighting, look, cut=track is not follows)
+        return list(left.values())
+
+    def _tries_so_far(self, look: Look) -> float:
+        """A stranger who looks away and back gets a new track, but no fresh start."""
+        earlier = [t.evidence for t in (*self._strangers, *self.tracks) if t.evidence.row is None]
+        tries = (e.tries + 1 for e in earlier if e.apart(look) <= self.limits.unit)
+        return max(tries, default=1.0)
+
+    def _is_replaced(self, track: Track, time: float) -> bool:
+        return time - track.trusted >= _REPLACED and any(
+            other.born > track.seen and other.seen == time and other.sighting.covers(track.sighting)
+            for other in self.tracks
+        )
