@@ -9,7 +9,18 @@ from typing import Annotated, NoReturn
 import typer
 
 from facegauge import __version__
-from facegauge.cli import animal, cast, demo, enroll, evaluate, identify, models, moving, people
+from facegauge.cli import (
+    animal,
+    cast,
+    demo,
+    enroll,
+    evaluate,
+    identify,
+    models,
+    moving,
+    people,
+    serve,
+)
 from facegauge.cli.output import printable
 from facegauge.errors import FacegaugeError, UsageError
 
@@ -35,6 +46,7 @@ for command in (
     models.switch,
     moving.export,
     animal.animal,
+    serve.serve,
 ):
     app.command()(command)
 app.command("import")(moving.import_)

@@ -12,9 +12,9 @@ from facegauge.web.hosts import Hosts
 from facegauge.web.refusals import Refusals, RefusedError
 
 _POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; "
-    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
-    "require-trusted-types-for 'script'"
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob: data:; "
+    "connect-src 'self'; frame-src 'self'; base-uri 'none'; form-action 'none'; "
+    "frame-ancestors 'none'; require-trusted-types-for 'script'"
 )
 _HEADERS = {
     b"content-security-policy": _POLICY.encode(),
@@ -92,9 +92,8 @@ class Capacity:
         self._requests = self._held = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http":
-            return await self.app(scope, receive, send)
-        if _is_public(scope):  # needs no key, so it must not be able to take up room
+        # What needs no key must not be able to take up room; its body is never read.
+        if scope["type"] != "http" or _is_public(scope):
             return await self.app(scope, receive, send)
         self._check_size(int(Headers(scope=scope).get("content-length", 0)))
         if self._requests >= self.limits.requests:

@@ -1,12 +1,16 @@
 """Listens on a port, and runs an app there."""
 
 import errno
+import ipaddress
 import socket
+import sys
 
 import uvicorn
+from PIL import Image
 from starlette.types import ASGIApp
 
 from facegauge.errors import FacegaugeError
+from facegauge.people.gallery import Gallery
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -25,6 +29,22 @@ def listen(host: str, port: int) -> socket.socket:
         raise FacegaugeError(cause) from error
     # asyncio turns on TCP_NODELAY only if the protocol is named; without it, replies wait 40 ms.
     return socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP, listener.detach())
+
+
+def addresses_of(listener: socket.socket) -> list[str]:
+    """Where this machine finds the page, then where others may."""
+    host, port = listener.getsockname()[:2]
+    hosts = [f"[{host}]" if ":" in host else host]
+    if ipaddress.ip_address(host).is_unspecified:
+        hosts = ["[::1]" if ":" in host else "127.0.0.1", socket.gethostname()]
+    return [f"http://{each}:{port}/" for each in hosts]
+
+
+def warm_up(gallery: Gallery) -> None:
+    """Readies the process to serve, so that a missing model or profile is reported at once."""
+    gallery.identify(Image.new("RGB", (640, 480)))
+    # A frame asks for the GIL dozens of times; while a report is drawn, each would wait 5 ms.
+    sys.setswitchinterval(0.0002)
 
 
 def server_for(app: ASGIApp) -> uvicorn.Server:

@@ -3,15 +3,18 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import lru_cache, partial
 from typing import Annotated, ParamSpec, TypeVar
 
 from fastapi import Depends, Request
 
+from facegauge.live import Watcher
 from facegauge.people.gallery import Gallery
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+
+MOST_STREAMS = 32  # beyond this, the one that was silent longest starts afresh
 
 
 class Lane:
@@ -34,6 +37,7 @@ class Service:
         self.run = Lane(3)  # few, because each may hold a decoded photo of 360 MB
         self.run_live = Lane(2)
         self.run_long = Lane(1)
+        self.watcher = lru_cache(MOST_STREAMS)(lambda stream: Watcher(gallery))
 
 
 async def _service(request: Request) -> Service:

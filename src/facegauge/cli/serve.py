@@ -1,0 +1,72 @@
+"""`serve`."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from facegauge.cli import options
+from facegauge.cli.output import note
+
+
+def serve(
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any free port.")
+    ] = 8000,
+    host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="0.0.0.0 lets other machines in, with the key.")
+    ] = "127.0.0.1",
+    allow_host: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Answer under this name too, such as a proxy's."),
+    ] = None,
+    open_page: Annotated[
+        bool, typer.Option("--open/--no-open", help="Open the page in your browser.")
+    ] = True,
+    stranger_rate: options.StrangerRate = 0.01,
+    stranger_share: options.StrangerShare = 0.5,
+    model: options.ModelName = None,
+    profile: options.ProfileName = None,
+    gallery: options.GalleryFile = None,
+    models: options.Models = None,
+) -> None:
+    """Open the web app, and answer its HTTP API and CompreFace's."""
+    import threading
+    import webbrowser
+    from contextlib import suppress
+    from urllib.parse import quote
+
+    from facegauge.web.app import create_app
+    from facegauge.web.hosts import Hosts, is_loopback
+    from facegauge.web.keys import VARIABLE, key_file, load_key
+    from facegauge.web.server import addresses_of, listen, server_for, warm_up
+
+    key = load_key()
+    fragment = f"#key={quote(key, safe='')}"
+    with (
+        listen(host, port) as listener,
+        options.open_gallery(
+            gallery,
+            models,
+            model=model,
+            profile=profile,
+            stranger_rate=stranger_rate,
+            stranger_share=stranger_share,
+        ) as opened,
+    ):
+        warm_up(opened)
+        app = create_app(opened, key=key, hosts=Hosts.when_bound_to(host, also=allow_host or ()))
+        here, *elsewhere = addresses_of(listener)
+        shown = fragment if sys.stderr.isatty() else ""  # anything but a terminal may be a log
+        note(f"facegauge is at {here}{shown}")
+        for address in elsewhere:
+            note(f"From other machines: {address}{shown}")
+        if not is_loopback(host):
+            note("The connection is not encrypted, so use it only on a network that you trust.")
+        origin = VARIABLE if os.environ.get(VARIABLE, "").strip() else key_file()
+        note(f"The key is in {origin}. Press Ctrl-C to stop.")
+        if open_page:  # on a thread, because some browsers do not return until they are closed
+            threading.Thread(target=webbrowser.open, args=(here + fragment,), daemon=True).start()
+        with suppress(KeyboardInterrupt):
+            server_for(app).run([listener])

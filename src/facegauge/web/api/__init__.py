@@ -1,0 +1,12 @@
+"""The JSON API. Each route parses, calls the library, and returns the library's own result."""
+
+from fastapi import APIRouter
+
+from facegauge.web.api import animals, faces, live, measures, people
+from facegauge.web.refusals import Problem
+
+router = APIRouter(
+    prefix="/api", responses={"4XX": {"model": Problem, "description": "The cause and the way out"}}
+)
+for part in (faces, live, people, animals, measures):
+    router.include_router(part.router)

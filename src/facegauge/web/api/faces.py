@@ -1,0 +1,98 @@
+"""Questions about single photos."""
+
+import io
+import math
+from dataclasses import dataclass
+
+from fastapi import APIRouter
+from PIL import Image
+
+from facegauge.calibration.gauge import Reading
+from facegauge.calibration.scale import Scale
+from facegauge.errors import UsageError
+from facegauge.people.results import IdentifiedPhoto, Verification
+from facegauge.people.verify import verify as verify_photos
+from facegauge.reports.templating import data_uri
+from facegauge.vision import Box
+from facegauge.web.service import Served
+from facegauge.web.uploads import PHOTO_BODY, OneUpload, Uploads
+
+router = APIRouter(tags=["faces"])
+
+_PREVIEW_SIDE = 1600
+
+
+@dataclass(frozen=True, slots=True)
+class FaceDistances:
+    """How far one face lies from each person enrolled."""
+
+    box: Box
+    distances: dict[str, float]
+
+
+@dataclass(frozen=True, slots=True)
+class Preview:
+    """A photo in a form that any browser shows."""
+
+    width: int  # of the upright photo at full size, which is what boxes refer to
+    height: int
+    picture: str  # a data: address
+
+
+@router.post("/identify", openapi_extra=PHOTO_BODY)
+async def identify(service: Served, upload: OneUpload) -> IdentifiedPhoto:
+    """Who is in a photo, largest face first, and how sure that is."""
+    faces = await service.run(lambda: service.gallery.identify(upload.photo()))
+    return IdentifiedPhoto(upload.file, None, faces)
+
+
+@router.post("/verify", openapi_extra=PHOTO_BODY)
+async def verify(service: Served, uploads: Uploads) -> Verification:
+    """Whether two photos, sent as one form, show the same person, by the default model."""
+    if len(uploads) != 2:
+        raise UsageError(f"expected two photos, got {len(uploads)}; attach both as `file`")
+    gallery = service.gallery
+    return await service.run(
+        lambda: verify_photos(
+            *(upload.photo() for upload in uploads),
+            models=gallery.finder.models,
+            stranger_rate=gallery.strangers.rate,
+            stranger_share=gallery.strangers.share,
+        )
+    )
+
+
+@router.get("/gauge")
+async def gauge(service: Served, distance: float) -> Reading:
+    """What a distance means under the gallery's profile, as a gallery of one would answer."""
+    roster = await service.run(service.gallery.roster)
+    return Scale(profile=roster.profile, strangers=roster.strangers).read(distance)
+
+
+@router.post("/distances", openapi_extra=PHOTO_BODY)
+async def distances(service: Served, upload: OneUpload) -> list[FaceDistances]:
+    """The distance from each face in a photo to everyone enrolled."""
+
+    def measure() -> list[FaceDistances]:
+        roster, measured = service.gallery.roster(), []
+        for face in service.gallery.finder.find(upload.photo()):
+            each = zip(roster.names, roster.distances(face.embedding).tolist(), strict=True)
+            measured.append(FaceDistances(face.box, dict(each)))
+        return measured
+
+    return await service.run(measure)
+
+
+@router.post("/preview", openapi_extra=PHOTO_BODY)
+async def preview(service: Served, upload: OneUpload) -> Preview:
+    """A photo of any supported format as an upright JPEG of modest size."""
+
+    def convert() -> Preview:
+        photo, file = upload.photo(), io.BytesIO()
+        halvings = max(0, math.ceil(math.log2(max(photo.size) / _PREVIEW_SIDE)))
+        picture = Image.fromarray(photo.reduced(2**halvings))
+        picture.thumbnail((_PREVIEW_SIDE, _PREVIEW_SIDE))  # a sliver cannot be halved enough
+        picture.save(file, "JPEG", quality=90)
+        return Preview(*photo.size, data_uri(file.getvalue(), "image/jpeg"))
+
+    return await service.run(convert)

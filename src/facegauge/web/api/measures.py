@@ -1,0 +1,72 @@
+"""The gallery's scale, and the reports."""
+
+from dataclasses import dataclass
+from functools import cache
+
+from fastapi import APIRouter
+from fastapi.responses import HTMLResponse
+
+from facegauge.calibration.gauge import GREEN_FROM, YELLOW_FROM
+from facegauge.calibration.profile import MeasuredBands
+from facegauge.people.gallery import Gallery
+from facegauge.web.service import Served
+from facegauge.web.spread import Spread, spread_of
+
+router = APIRouter(tags=["measures"])
+
+
+@dataclass(frozen=True, slots=True)
+class Overview:
+    """The gallery's size, and the scale that follows from it."""
+
+    people: int
+    model: str
+    profile: str
+    stranger_rate: float | None  # null under fixed bands, which promise none
+    extrapolated: bool  # the gallery is larger than any on which that rate was measured
+    threshold: float  # the distance at or below which a face is named
+    yellow_from: float = YELLOW_FROM  # confidences
+    green_from: float = GREEN_FROM
+
+
+@router.get("/gallery")
+async def overview(service: Served) -> Overview:
+    """How many are enrolled, and where the gauge's bands begin."""
+    roster = await service.run(service.gallery.roster)
+    profile, scale = roster.profile, roster.scale
+    rate = roster.strangers.rate if isinstance(profile.bands, MeasuredBands) else None
+    threshold = scale.gauge.threshold
+    return Overview(
+        len(roster), profile.model, profile.name, rate, scale.is_extrapolated, threshold
+    )
+
+
+@router.get("/spread")
+async def spread(service: Served) -> Spread:
+    """Where the enrolled photos lie on the gauge, against their own person and the others."""
+    return await service.run(spread_of, service.gallery)
+
+
+@router.get("/reports/evaluation", response_class=HTMLResponse)
+async def evaluation(service: Served) -> str:
+    """The report of `facegauge evaluate` on this gallery."""
+    return await service.run_long(_evaluation, service.gallery)
+
+
+@router.get("/reports/audit", response_class=HTMLResponse)
+async def audit(service: Served) -> str:
+    """The report of `facegauge cast audit`."""
+    return await service.run_long(_audit)
+
+
+def _evaluation(gallery: Gallery) -> str:
+    from facegauge import evaluate, evaluation_report
+
+    return evaluation_report(evaluate(gallery, stranger_rate=gallery.strangers.rate))
+
+
+@cache  # it is seeded, and reads nothing that changes
+def _audit() -> str:
+    from facegauge import audit_cast, audit_report
+
+    return audit_report(audit_cast())

@@ -1,0 +1,67 @@
+// Starts the page, and shows the view that the address names.
+
+import { api } from "./api.js";
+import { fill, h, set } from "./dom.js";
+import { currentKey, takeKeyFromLink } from "./key.js";
+import { button } from "./parts/button.js";
+import { icon } from "./parts/icon.js";
+import { empty } from "./parts/messages.js";
+import { offerThemes } from "./parts/theme.js";
+import { animalView } from "./views/animal.js";
+import { liveView } from "./views/live.js";
+import { lockedView } from "./views/locked.js";
+import { measureView } from "./views/measure.js";
+import { peopleView } from "./views/people.js";
+
+// A view takes { gallery, signal }, where the signal aborts when the user leaves it.
+const VIEWS = [
+  { id: "live", title: "Live", icon: "camera", build: liveView },
+  { id: "people", title: "People", icon: "people", build: peopleView },
+  { id: "animal", title: "Animal", icon: "paw", build: animalView },
+  { id: "measure", title: "Measure", icon: "gauge", build: measureView },
+];
+
+const main = document.querySelector("main");
+const nav = document.querySelector("nav");
+let visit = new AbortController();
+
+function leave() {
+  visit.abort();
+  visit = new AbortController();
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  return visit.signal;
+}
+
+function lock() {
+  leave();
+  nav.hidden = true;
+  fill(main, lockedView({ refused: Boolean(currentKey()), retry: show }));
+}
+
+async function show() {
+  takeKeyFromLink();
+  if (!currentKey()) return lock();
+  const signal = leave();
+  const view = VIEWS.find(({ id }) => location.hash === `#${id}`) ?? VIEWS[0];
+  document.title = `${view.title} · facegauge`;
+  nav.hidden = false;
+  for (const link of nav.children) set(link, { "aria-current": link.hash === `#${view.id}` && "page" });
+  const content = await api
+    .gallery()
+    .then((gallery) => view.build({ gallery, signal }))
+    .catch(failure);
+  if (!signal.aborted) fill(main, content);
+}
+
+function failure(error) {
+  const again = button("Try again", { kind: "primary", action: show });
+  return h("div.card.locked", { role: "alert" }, empty("alert", "That did not load", error.message, again));
+}
+
+fill(nav, VIEWS.map((view) => h("a", { href: `#${view.id}` }, icon(view.icon), view.title)));
+offerThemes(document.querySelector("#theme"));
+addEventListener("locked", lock);
+addEventListener("hashchange", () => show().then(() => scrollTo(0, 0)));
+// A photo dropped beside its target must not replace the page.
+for (const event of ["dragover", "drop"]) addEventListener(event, (drag) => drag.preventDefault());
+show();

@@ -1,0 +1,44 @@
+// Modal dialogs. The browser's own element traps the focus, closes on Escape and hands it back.
+
+import { fill, h } from "../dom.js";
+import { button, whileBusy } from "./button.js";
+import { errorSlot } from "./messages.js";
+
+/** Opens an empty dialog. Its `signal` aborts when it closes. */
+export function openDialog(title) {
+  const life = new AbortController();
+  const caption = h("h2", { id: "dialog-title" }, title);
+  const body = h("div.stack", { tabindex: -1 });
+  const close = () => element.close();
+  const onclose = () => {
+    life.abort();
+    element.remove();
+  };
+  const header = h("header", caption, button("Close", { kind: "quiet round", symbol: "cross", action: close }));
+  const element = h("dialog", { "aria-labelledby": caption.id, onclose }, header, body);
+  document.body.append(element);
+  element.showModal();
+  return {
+    element,
+    close,
+    signal: life.signal,
+    retitle: (text) => fill(caption, text),
+    show(...content) {
+      fill(body, ...content);
+      (body.querySelector("[autofocus]") ?? body).focus();
+    },
+  };
+}
+
+/** Asks before doing something. The dialog stays, with the cause, if `action` fails. */
+export function ask({ title, content, verb, danger = false, action }) {
+  const dialog = openDialog(title);
+  const errors = errorSlot();
+  const submit = button(verb, { kind: danger ? "danger" : "primary", type: "submit" });
+  const cancel = button("Cancel", { action: dialog.close, autofocus: danger });
+  const onsubmit = (event) => {
+    event.preventDefault();
+    whileBusy(submit, () => action().then(dialog.close), errors);
+  };
+  dialog.show(h("form.stack", { onsubmit }, content, errors.element, h("div.row.end", cancel, submit)));
+}

@@ -1,0 +1,52 @@
+// Measure: where this gallery's distances lie on the gauge, and the two reports.
+
+import { api } from "../api.js";
+import { h, urlOf } from "../dom.js";
+import { button } from "../parts/button.js";
+import { openDialog } from "../parts/dialog.js";
+import { icon } from "../parts/icon.js";
+import { empty, errorSlot, heading } from "../parts/messages.js";
+import { spreadCard } from "./spread.js";
+
+const REPORTS = [
+  {
+    name: "evaluation",
+    title: "Evaluation",
+    text: "How often the people in this gallery would be missed or mistaken, and whether the percentages hold.",
+  },
+  {
+    name: "audit",
+    title: "Animal audit",
+    text: "Whether each of the twelve animals gets its fair share, and how steady the answers are.",
+  },
+];
+
+export async function measureView({ gallery, signal }) {
+  const text = "Once someone is enrolled, this shows how far their photos lie from them and from everyone else.";
+  const nothing = empty("gauge", "Nothing to measure yet", text, h("a.button.primary", { href: "#people" }, "Add someone"));
+  const spread = gallery.people ? spreadCard(gallery, await api.spread()) : h("div.card", nothing);
+  return [
+    heading("Measure", "Do not take the gauge on trust: see how your own photos fall on it."),
+    h("div.stack", spread, h("div.reports", REPORTS.map((report) => reportCard(report, signal)))),
+  ];
+}
+
+function reportCard({ name, title, text }, signal) {
+  const errors = errorSlot();
+  async function action() {
+    const report = await api.report(name);
+    const html = await report.text();
+    if (!signal.aborted) showReport({ name, title, report, html });
+  }
+  const open = button(`Open the ${title.toLowerCase()}`, { symbol: "report", action, errors });
+  return h("section.card.stack.tight", h("h2", title), h("p.muted", text), errors.element, h("div.row", open));
+}
+
+function showReport({ name, title, report, html }) {
+  const dialog = openDialog(title);
+  // The frame may run no script, and has a policy of its own that lets the report style itself.
+  const frame = h("iframe", { title, src: "/static/report.html", sandbox: "allow-same-origin" });
+  frame.onload = () => (frame.contentDocument.documentElement.innerHTML = html);
+  const link = { href: urlOf(report, dialog.signal), download: `facegauge-${name}.html` };
+  dialog.show(frame, h("div.row.end", h("a.button", link, icon("download"), "Download")));
+}
