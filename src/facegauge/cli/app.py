@@ -11,8 +11,10 @@ import typer
 from facegauge import __version__
 from facegauge.cli import (
     animal,
+    calibrate,
     cast,
     demo,
+    doctor,
     enroll,
     evaluate,
     identify,
@@ -20,6 +22,7 @@ from facegauge.cli import (
     moving,
     people,
     serve,
+    watch,
 )
 from facegauge.cli.output import printable
 from facegauge.errors import FacegaugeError, UsageError
@@ -37,10 +40,13 @@ for command in (
     identify.identify,
     identify.verify,
     identify.gauge,
+    watch.watch,
     people.people,
     people.rename,
     people.remove,
     people.forget,
+    doctor.doctor,
+    calibrate.calibrate,
     evaluate.evaluate,
     models.adopt,
     models.switch,

@@ -16,7 +16,11 @@ if TYPE_CHECKING:
 def enroll(
     name: Annotated[str | None, typer.Argument(metavar="NAME", help="Who this is.")] = None,
     paths: Annotated[
-        list[str] | None, typer.Argument(metavar="PATH...", help="Photos or folders.")
+        list[str] | None,
+        typer.Argument(
+            metavar="PATH...",
+            help="Photos, videos, folders, a camera's index or a stream's address.",
+        ),
     ] = None,
     from_folder: Annotated[
         Path | None,
@@ -32,6 +36,8 @@ def enroll(
     json: options.Json = False,
 ) -> None:
     """Add a person, or more photos of one. Enrol only people who have agreed."""
+    from facegauge.live.address import is_live, label_of
+    from facegauge.live.enrolling import enroll_all
     from facegauge.vision.sources import by_person
 
     if from_folder and name is None:
@@ -42,7 +48,10 @@ def enroll(
         raise UsageError("give NAME and at least one PATH, or --from DIR alone")
     failed = False
     with options.open_gallery(gallery, models, model=model) as opened:
-        for result in progress(opened.enroll_all(people, force=force), "Enrolling", people.__len__):
+        for camera in filter(is_live, paths or ()):
+            note(f"{label_of(camera)}: look at it, smile, then turn a little to each side.")
+        results = enroll_all(opened, people, force=force)
+        for result in progress(results, "Enrolling", people.__len__):
             failed |= any(photo.error for photo in result.photos)
             if json:
                 for photo in result.photos:

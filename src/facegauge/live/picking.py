@@ -15,10 +15,11 @@ from facegauge.errors import PhotoError, VideoError
 from facegauge.live.address import Source, is_live, is_video, label_of
 from facegauge.live.sightings import is_dark
 from facegauge.live.video import Video
+from facegauge.people.enrolment import Skip
 from facegauge.people.gallery import Gallery
 from facegauge.vision import FaceFinder, Outline, Photo, Quality, dominant
 
-__all__ = ["is_live", "is_video", "label_of", "pick", "sample"]
+__all__ = ["UnfitVideoError", "is_live", "is_video", "label_of", "pick", "sample"]
 
 FEWEST, MOST = 5, 7
 POSING = 6.0  # seconds for which a camera is watched, once it shows a face
@@ -27,6 +28,14 @@ _CANDIDATES = 120
 _CROP_SIDE = 640  # pixels kept around a face, at most
 _COPY, _NEAR_COPY = 0.985, 0.96  # similarities of two frames
 _ONE_PERSON = 0.8  # of the threshold for a gallery of one: look-alikes stay further off
+
+
+class UnfitVideoError(VideoError):
+    """A video can be read, but does not show one person to enrol."""
+
+    def __init__(self, source: Source, code: Skip, reason: str) -> None:
+        super().__init__(f"{label_of(source)}: {reason}")
+        self.code = code
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -46,12 +55,11 @@ def pick(gallery: Gallery, source: Source) -> list[Photo]:
     """
     candidates = list(_candidates(gallery.finder, source))
     if not candidates:
-        raise VideoError(
-            f"{label_of(source)}: no frame shows one face clearly; face the camera, alone"
-        )
+        reason = "no frame shows one face clearly; face the camera, alone"
+        raise UnfitVideoError(source, Skip.NO_FACE, reason)
     person, rest = _one_person(candidates, gallery.profile)
     if rest and len(_one_person(rest, gallery.profile)[0]) > len(person) / 2:
-        raise VideoError(f"{label_of(source)}: it shows more than one person; film one alone")
+        raise UnfitVideoError(source, Skip.AMBIGUOUS, "it shows several people; film one alone")
     return [each.photo for each in sorted(_varied(_sharpest(person)), key=lambda each: each.time)]
 
 

@@ -6,12 +6,13 @@ import threading
 from collections.abc import Iterator
 from pathlib import Path
 from time import monotonic
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, cast
 
 import cv2
 import numpy as np
 
 from facegauge.errors import VideoError
+from facegauge.files import StrPath
 from facegauge.live.address import Source, camera_of, is_live, is_stream, label_of
 from facegauge.vision import Photo
 
@@ -131,22 +132,26 @@ class _Feed:
             capture, wait = _open(source), min(2 * wait, _LONGEST_RETRY)
 
 
-def silence_opencv() -> None:
+def native_path(path: StrPath) -> str:
+    """For OpenCV: bytes, as a name may be no Unicode, and absolute, so a colon is no protocol."""
+    return cast(str, os.fsencode(Path(path).absolute()))
+
+
+def _silence_opencv() -> None:
     """OpenCV and FFmpeg print their own complaints, with the whole address and its password."""
     os.environ["OPENCV_FFMPEG_LOGLEVEL"] = "-8"
     cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
 
 
 def _open(source: Source) -> cv2.VideoCapture:
-    silence_opencv()
+    _silence_opencv()
     if (camera := camera_of(source)) is not None:
         return cv2.VideoCapture(camera)
     if is_stream(source):
         limit = round(1000 * _TIMEOUT)
         limits = [cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, limit, cv2.CAP_PROP_READ_TIMEOUT_MSEC, limit]
         return cv2.VideoCapture(str(source).strip(), cv2.CAP_FFMPEG, limits)
-    # Made absolute, so that FFmpeg takes no colon in its name for a protocol.
-    return cv2.VideoCapture(os.fsencode(Path(str(source)).absolute()), cv2.CAP_FFMPEG)
+    return cv2.VideoCapture(native_path(str(source)), cv2.CAP_FFMPEG)
 
 
 def _why_not(source: Source) -> str:

@@ -1,0 +1,106 @@
+"""`watch`."""
+
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from facegauge.cli import options
+from facegauge.cli.identify import advise_on
+from facegauge.cli.output import emit, note
+from facegauge.errors import UsageError
+
+
+def watch(
+    source: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[SOURCE]",
+            envvar="FACEGAUGE_SOURCE",
+            help="A camera's index (by default 0), a video file or a stream's address.",
+        ),
+    ] = None,
+    events: Annotated[
+        bool, typer.Option("--events", help="Write only settled changes, as JSON Lines.")
+    ] = False,
+    draw: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save an annotated video, such as out.mp4.")
+    ] = None,
+    mqtt: Annotated[
+        str | None,
+        typer.Option(
+            metavar="URL",
+            envvar="FACEGAUGE_MQTT",
+            help="Publish the settled state to mqtt://USER:PASSWORD@HOST:PORT/TOPIC.",
+        ),
+    ] = None,
+    everyone: Annotated[
+        bool, typer.Option("--everyone", help="Give each face's distance to everyone enrolled.")
+    ] = False,
+    stranger_rate: options.StrangerRate = 0.01,
+    stranger_share: options.StrangerShare = 0.5,
+    profile: options.ProfileName = None,
+    gallery: options.GalleryFile = None,
+    models: options.Models = None,
+    json: options.Json = False,
+) -> None:
+    """Follow who is in front of a camera, or in a video. Ctrl-C stops it."""
+    from facegauge.cli.semaphore import Screen
+    from facegauge.live import Video, Watcher
+    from facegauge.live.mqtt import Publisher
+    from facegauge.reports.recording import check_format, recording
+
+    if draw:
+        check_format(draw)
+        if source and draw.exists() and Path(source).exists() and draw.samefile(source):
+            raise UsageError(f"{draw}: --draw would overwrite the video itself; name another file")
+    with _until_stopped(), ExitStack() as stack:
+        opened = stack.enter_context(
+            options.open_gallery(
+                gallery,
+                models,
+                profile=profile,
+                stranger_rate=stranger_rate,
+                stranger_share=stranger_share,
+            )
+        )
+        publisher = stack.enter_context(Publisher(mqtt, report=note)) if mqtt else None
+        video = stack.enter_context(Video(0 if source is None else source))
+        advise_on(opened.roster(), opened.store.path)
+        watcher = Watcher(opened)
+        film = stack.enter_context(recording(draw, video)) if draw else None
+        screen = None if json or events else stack.enter_context(Screen(video))
+        announce = screen.announce if screen else emit
+        if screen or events:
+            stack.callback(lambda: [announce(event) for event in watcher.finish()])
+        had_signal = True
+        for photo, time in video:
+            frame = watcher.see(photo, time, everyone=everyone)
+            if frame.signal != had_signal:
+                had_signal = frame.signal
+                note(f"{video.label}: {'back' if had_signal else 'no picture; reconnecting'}")
+            if publisher:
+                publisher.publish(frame)
+            if film and photo:
+                film.add(photo, frame)
+            if screen or events:
+                for event in frame.events:
+                    announce(event)
+            else:
+                emit(frame)
+            if screen:
+                screen.show(frame)
+
+
+@contextmanager
+def _until_stopped() -> Iterator[None]:
+    """Ctrl-C, or a service manager's SIGTERM, is the ordinary way to finish."""
+    with ExitStack() as stack, suppress(KeyboardInterrupt):
+        if threading.current_thread() is threading.main_thread():
+            before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+            stack.callback(signal.signal, signal.SIGTERM, before)
+        yield

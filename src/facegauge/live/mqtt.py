@@ -1,0 +1,104 @@
+"""Publishes the settled state over MQTT, in a form that Home Assistant discovers."""
+
+import hashlib
+import json
+import re
+from collections.abc import Callable, Collection
+from time import monotonic
+from typing import Self
+
+from facegauge import __version__
+from facegauge.calibration.gauge import Band
+from facegauge.live.broker import Broker, Link
+from facegauge.live.results import Change, Event, Frame
+
+_OFF = "off"  # the band while nobody is there
+_CLOSING = 2.0  # seconds that a slow broker may add to the end of a run
+
+# Names travel only as JSON values: never in a topic, and never as part of a template.
+_WHO = "value_json.names | join(', ') or ('stranger' if value_json.faces else 'nobody')"
+_ENTITIES = (
+    ("sensor", "band", "value_json.band", {"device_class": "enum", "options": [*Band, _OFF]}),
+    ("sensor", "who", f"({_WHO})[:255]", {"icon": "mdi:face-recognition"}),
+    ("binary_sensor", "someone", "value_json.faces", {"device_class": "occupancy"}),
+    ("binary_sensor", "stranger", "value_json.strangers", {"icon": "mdi:account-question"}),
+)
+
+
+class Publisher:
+    """Mirrors a watcher's settled state on a broker. No call waits for it, except `close`.
+
+    Args:
+        url: mqtt[s]://[USER[:PASSWORD]@]HOST[:PORT][/TOPIC]
+        report: Is told, from another thread, when the broker goes or comes back.
+    """
+
+    def __init__(self, url: str, *, report: Callable[[str], None] | None = None) -> None:
+        broker = Broker.parse(url)
+        self._state, self._availability = f"{broker.topic}/state", f"{broker.topic}/availability"
+        self._present: dict[int, Event] = {}
+        self._online: bool | None = None
+        # A connection has one will. With two, even a kill leaves no name in a retained message.
+        self._states = Link(broker, self._state, _state_of([]), report)
+        self._status = Link(broker, self._availability, "offline")
+        self._states.keep({self._state: _state_of([])})
+        self._status.keep(self._discovery(broker.topic))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def publish(self, frame: Frame) -> None:
+        """Takes every frame of one watcher, in order."""
+        if frame.signal != self._online:
+            self._online = frame.signal
+            self._status.keep({self._availability: "online" if frame.signal else "offline"})
+        for event in frame.events:
+            self._present[event.track] = event
+            if event.event is Change.LEFT:
+                del self._present[event.track]
+        if frame.events:
+            self._states.keep({self._state: _state_of(self._present.values())})
+
+    def close(self) -> None:
+        """Leaves the broker saying that nobody is there, and that the camera is offline."""
+        deadline = monotonic() + _CLOSING
+        self._states.close(deadline)
+        self._status.close(deadline)
+
+    def _discovery(self, topic: str) -> dict[str, str]:
+        plain = re.sub(r"[^a-zA-Z0-9]+", "_", topic)[:40]
+        node = f"{plain}_{hashlib.sha256(topic.encode()).hexdigest()[:6]}"
+        device = {"identifiers": [node], "name": topic, "model": "facegauge"}
+        messages = {}
+        for component, key, value, details in _ENTITIES:
+            shown = f"'ON' if {value} else 'OFF'" if component == "binary_sensor" else value
+            config = {
+                "name": key.capitalize(),
+                "unique_id": f"{node}_{key}",
+                "state_topic": self._state,
+                "value_template": f"{{{{ {shown} }}}}",
+                "availability_topic": self._availability,
+                "device": device,
+                "origin": {"name": "facegauge", "sw_version": __version__},
+            }
+            messages[f"homeassistant/{component}/{node}_{key}/config"] = json.dumps(
+                config | details
+            )
+        return messages
+
+
+def _state_of(present: Collection[Event]) -> str:
+    """The light follows the best-known face, and the longest there among equals."""
+    best = max(present, key=lambda each: list(Band).index(each.band), default=None)
+    return json.dumps(
+        {
+            "band": best.band if best else _OFF,
+            "name": best and best.name,
+            "names": sorted({each.name for each in present if each.name}),
+            "faces": len(present),
+            "strangers": sum(each.name is None for each in present),
+        }
+    )
