@@ -10,7 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from facegauge.calibration import fitting
-from facegauge.calibration.profile import Limits, MeasuredBands, Odds, Profile
+from facegauge.calibration.fitting import with_bands
+from facegauge.calibration.profile import MeasuredBands, Odds, Profile
 from facegauge.calibration.space import Space
 from facegauge.calibration.trials import Population, Trial, draw_trial
 from scripts import datasets
@@ -62,10 +63,6 @@ def least(change: Callable[[float], Profile], groups: list[list[Trial]]) -> floa
         holds = all(strangers_named(change(middle), trials) <= AIM for trials in groups)
         low, high = (low, middle) if holds else (middle, high)
     return round(high, 4)
-
-
-def with_bands(profile: Profile, **changes: object) -> Profile:
-    return profile.model_copy(update={"bands": profile.bands.model_copy(update=changes)})
 
 
 def with_caution(profile: Profile, margin: float, home: float) -> Profile:
@@ -121,22 +118,9 @@ def fit(wild: Population, homes: list[Population]) -> Profile:
     ]
     odds = fitting.fit_odds(profile, *zip(*weighted, strict=True))
 
-    # Nine in ten pairs of one person's photos read green, and a typical stranger reads 0.
     threshold = fitting.scale_of(profile, in_wild[0][0]).gauge.threshold
-    strong, green = np.quantile(np.concatenate(own), (0.1, 0.9)).tolist()
-    shares = {"strong": strong, "green": green, "reject": spacing}
-    profile = with_bands(
-        profile, odds=odds, **{k: round(v / threshold, 3) for k, v in shares.items()}
-    )
-    return profile.model_copy(update={"limits": fit_limits(own, green, threshold)})
-
-
-def fit_limits(own: list[np.ndarray], green: float, threshold: float) -> Limits:
-    """Healthy is green for one's own template and unnamed for anyone else's."""
-    within = np.array([pairs.mean() for pairs in own if len(pairs) >= 3])
-    tight, loose = np.quantile(within, (0.01, 0.99)).tolist()
-    values = {"own": green, "others": threshold, "gap": threshold - green}
-    return Limits(**{k: round(v, 3) for k, v in {**values, "tight": tight, "loose": loose}.items()})
+    profile = fitting.with_gauge(with_bands(profile, odds=odds), own, threshold)
+    return profile.model_copy(update={"limits": fitting.fit_limits(own, threshold)})
 
 
 if __name__ == "__main__":

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from facegauge.calibration.scale import gauge as gauge
     from facegauge.errors import FacegaugeError as FacegaugeError
     from facegauge.live.watcher import watch as watch
+    from facegauge.people.calibrating import calibrate as calibrate
     from facegauge.people.evaluating import evaluate as evaluate
     from facegauge.people.gallery import Gallery as Gallery
     from facegauge.people.labelled import Labelled as Labelled
@@ -50,6 +51,7 @@ _HOMES = {
     "audit_report": "reports.audit",
     "build_cast": "animals",
     "export_gallery": "people.moving",
+    "calibrate": "people.calibrating",
     "evaluate": "people.evaluating",
     "evaluation_report": "reports.evaluation",
     "gauge": "calibration.scale",

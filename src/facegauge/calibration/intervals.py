@@ -23,7 +23,8 @@ class Estimate:
 
     @property
     def interval(self) -> str:
-        return f"{share(self.low)} to {share(self.high)}"
+        low = self.low if self.low >= self.high / 100 else 0  # its digits would only be noise
+        return f"{share(low)} to {share(self.high)}"
 
     def from_only(self, cases: float) -> "Estimate":
         """An error rate, widened for what so few cases never showed, and so cannot resample."""

@@ -6,6 +6,7 @@ from itertools import permutations
 from facegauge.calibration.intervals import share
 from facegauge.calibration.pairs import MOST_PHOTOS
 from facegauge.people.evaluation import Evaluation
+from facegauge.people.labelled import omissions
 
 _MANY_MISSED = 0.05
 _FEW_GREEN = 0.8
@@ -104,8 +105,6 @@ def _groups(result: Evaluation) -> Iterator[str]:
 
 
 def _input(result: Evaluation) -> Iterator[str]:
-    if result.left_out:
-        first = result.left_out[0]
-        yield f"Photos left out: {len(result.left_out):,}, such as {first.file} ({first.reason})."
+    yield from omissions(result.left_out)
     if result.photos > MOST_PHOTOS and not result.ten_fold:
         yield f"Strangers' pairs come from a random {MOST_PHOTOS:,} of the photos."

@@ -1,7 +1,7 @@
 """Embeddings with a name on each, gathered from photos, a gallery or a table."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import Any
@@ -31,6 +31,12 @@ class LeftOut:
     file: str
     reason: str
     unreadable: bool
+
+
+def omissions(left_out: Sequence[LeftOut]) -> Iterator[str]:
+    """A sentence on the photos that were left out, if any were."""
+    for first in left_out[:1]:
+        yield f"Photos left out: {len(left_out):,}, such as {first.file} ({first.reason})."
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -1,0 +1,76 @@
+"""`calibrate`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from facegauge.cli import evaluate, options
+from facegauge.cli.animal import check_is_no_input
+from facegauge.cli.output import emit, show
+from facegauge.errors import UsageError
+
+
+def calibrate(
+    source: evaluate.Input = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Where the profile goes, as JSON.")
+    ] = None,
+    adopt: Annotated[
+        bool,
+        typer.Option("--adopt", help="Let the gallery use it: INPUT if that is one, else yours."),
+    ] = False,
+    profile: Annotated[
+        str | None,
+        typer.Option(metavar="NAME_OR_FILE", help="The profile to start from and compare with."),
+    ] = None,
+    model: evaluate.InputModel = None,
+    metric: evaluate.InputMetric = None,
+    gallery: options.GalleryFile = None,
+    models: options.Models = None,
+    json: options.Json = False,
+) -> None:
+    """Fit a profile to your own camera or model, and test it on people left out."""
+    from facegauge.people.calibrating import calibrate
+    from facegauge.people.study import is_gallery
+
+    source = source or options.gallery_path(gallery)
+    if not (out or adopt):
+        raise UsageError("say where the profile goes: --out FILE.json, --adopt, or both")
+    if out:
+        if out.suffix.lower() != ".json":
+            raise UsageError(f"{out}: a profile is a JSON file; end its name with .json")
+        check_is_no_input(out, [source, profile, options.gallery_path(gallery)])
+    adopter = None
+    if adopt:
+        adopter = source if is_gallery(source) else options.gallery_path(gallery)
+        if not adopter.exists():
+            raise UsageError(
+                f"{adopter}: no gallery there to adopt the profile; enrol someone first"
+            )
+        if source.is_dir() and model is None:
+            with options.open_gallery(adopter, models) as opened:
+                model = opened.model if opened.binding.current().card is None else None
+    result = calibrate(
+        source,
+        model=model,
+        metric=evaluate.metric_of(metric),
+        profile=profile,
+        name=out.stem if out else "calibrated",
+        models=models,
+        progress=evaluate.reading,
+    )
+    if out:
+        result.profile.save(out)
+    advice = list(result.advice)
+    if adopter:
+        with options.open_gallery(adopter, models) as opened:
+            opened.adopt(result.profile)
+        advice.append(f"{adopter} now uses it; `facegauge adopt --reset` goes back.")
+    if json:
+        where = {"file": out and str(out), "adopted": adopter and str(adopter)}
+        emit(evaluate.figures_of(result) | where)
+    else:
+        for line in str(result).splitlines():
+            show(line)
+    evaluate.conclude(advice, result.left_out, out)

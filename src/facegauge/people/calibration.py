@@ -1,0 +1,60 @@
+"""What `calibrate` returns."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from facegauge.calibration.identification import Identification
+from facegauge.calibration.intervals import share
+from facegauge.calibration.profile import Profile
+from facegauge.calibration.space import Metric
+from facegauge.calibration.validation import Comparison
+from facegauge.people.labelled import LeftOut
+
+_HEADERS = ("Enrolled", "", "Threshold", "Strangers named", "Missed", "Green", "Calibration error")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Calibration:
+    """A new profile, and how its way of fitting fared on people left out of the fit."""
+
+    profile: Profile = field(repr=False)
+    source: str
+    model: str
+    metric: Metric
+    people: int
+    photos: int
+    left_out: tuple[LeftOut, ...]
+    before: str  # the name of the profile that it is compared with
+    leans_on: str | None  # the profile whose threshold it keeps, or tightens
+    threshold: float  # for a gallery of one
+    loosened: bool  # whether that, or a larger gallery's, is looser than before
+    proven_people: int  # the largest gallery for which this many people can prove a 1% rate
+    validation: tuple[Comparison, ...]  # empty with fewer than four people
+    advice: tuple[str, ...]
+
+    def __str__(self) -> str:
+        head = (
+            f"{self.source}: {self.photos:,} photos of {self.people:,} people; model {self.model}, "
+            f"{self.metric} distance, threshold {self.threshold:.3g} for a gallery of one"
+        )
+        if not self.validation:
+            return head
+        rows = [_HEADERS]
+        for each in self.validation:
+            rows.append((f"{each.before.people:,}", "before", *_cells(each.before)))
+            rows.append(("", "after", *_cells(each.after)))
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        table = ("  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+        title = f"On people left out of the fit, before ({self.before}) and after:"
+        return "\n".join([head, title, *table])
+
+
+def _cells(row: Identification) -> Iterator[str]:
+    yield f"{row.threshold:.3g}"
+    yield str(row.strangers_named)
+    for value in (
+        row.missed and row.missed.value,
+        row.green,
+        row.calibration_error and row.calibration_error.value,
+    ):
+        yield "–" if value is None else share(value)
