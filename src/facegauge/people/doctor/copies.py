@@ -3,24 +3,21 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-import cv2
 import numpy as np
 
 from facegauge.arrays import Floats
 from facegauge.people.doctor.advice import VARIED, Adviser
 from facegauge.people.doctor.case import Case
 from facegauge.people.doctor.finding import Code, Finding, listed
+from facegauge.people.doctor.likeness import detail, likeness
 from facegauge.people.doctor.yardstick import mean_between
 from facegauge.people.store import Store
-from facegauge.vision.crop import frame_of_crop
 
 # A sitter who holds still gives the odd pair that passes for a copy, but not many. So the more
 # photos agree, the less exactly they need to: (likeness, photos), unless it is all of them.
-_EVIDENCE = ((0.97, 4), (0.985, 3), (0.999, 2))
+_EVIDENCE = ((0.985, 4), (0.99, 3), (0.9995, 2))
 _NEIGHBOURS = 4  # each photo is compared with this many, so the work grows with their number
 _ONE_SITTING = 8  # distinct photos lie up to this many times closer than a measured `tight`
-_TOP, _LEFT, _HEIGHT, _WIDTH = 34, 30, 66, 52  # in the frame; a cropped copy still holds this
-_STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 25, 1e-4)
 
 
 def too_tight(case: Case, adviser: Adviser, store: Store) -> Iterator[Finding]:
@@ -35,27 +32,6 @@ def too_tight(case: Case, adviser: Adviser, store: Store) -> Iterator[Finding]:
         yield adviser.remove(Code.TOO_TIGHT, spare, message, step)
 
 
-def likeness(first: Floats, second: Floats) -> float:
-    """The correlation of two faces' `detail`, once laid over each other; 1 for the same picture."""
-    window = np.ascontiguousarray(first[_TOP : _TOP + _HEIGHT, _LEFT : _LEFT + _WIDTH])
-    best = 0.0
-    for other in (second, cv2.flip(second, 1)):  # phones mirror selfies
-        start = np.array([[1, 0, _LEFT], [0, 1, _TOP]], np.float32)
-        try:
-            best = max(
-                best, cv2.findTransformECC(window, other, start, cv2.MOTION_AFFINE, _STOP)[0]
-            )
-        except cv2.error:  # how OpenCV says that they cannot be laid over each other
-            continue
-    return best
-
-
-def detail(crop: bytes) -> Floats:
-    """What re-saving, resizing and brightening leave alone: neither the grain nor the shading."""
-    grey = cv2.cvtColor(frame_of_crop(crop), cv2.COLOR_RGB2GRAY).astype(np.float32)
-    return np.asarray(cv2.GaussianBlur(grey, (0, 0), 0.5) - cv2.GaussianBlur(grey, (0, 0), 2.5))
-
-
 def _copies(case: Case, store: Store) -> list[list[int]]:
     own, yardstick = case.faces[0], case.yardstick
     if not any(case.photos[row].sample.quality for row in own):  # bare embeddings have no pixels
@@ -64,7 +40,7 @@ def _copies(case: Case, store: Store) -> list[list[int]]:
             limit = yardstick.limits.tight / (1 if yardstick.published else _ONE_SITTING)
         return [own] if mean_between(case.distances, own) < limit else []
 
-    @lru_cache(maxsize=256)
+    @lru_cache(maxsize=64)
     def detail_of(row: int) -> Floats | None:
         found = store.photos(id=case.photos[row].id, crops=True)
         return detail(crop) if found and (crop := found[0].sample.crop) else None

@@ -1,10 +1,11 @@
 """Holds fresh photos of someone against their enrolment."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from facegauge.arrays import Floats
 from facegauge.calibration.profile import Limits
 from facegauge.errors import PhotoError
 from facegauge.people.doctor.advice import VARIED, Adviser
@@ -12,17 +13,20 @@ from facegauge.people.doctor.case import POOR_ALLOWANCE, Case
 from facegauge.people.doctor.channels import channel_order
 from facegauge.people.doctor.finding import Code, Finding
 from facegauge.people.doctor.yardstick import Yardstick, embeddings_of
+from facegauge.people.embeddings import checked
 from facegauge.people.enrolment import Skipped, take_sample
 from facegauge.people.gallery import Gallery
+from facegauge.people.roster import Roster
 from facegauge.people.store import Sample
 from facegauge.vision import PhotoSource
-from facegauge.vision.sources import each_photo, file_of
+from facegauge.vision.sources import Photos, each_photo, file_of
 
-Probes = PhotoSource | Iterable[PhotoSource | Sample]  # a Sample may hold a bare embedding
+Probes = Photos | Floats  # an array of floats holds bare embeddings, one in each row
 
-# As shares of the profile's `own`: how much further than predicted the probes must lie to count
-# as shifted, and how far pose and expression alone carry them from a uniform enrolment.
-_SHIFT, _ORDINARY = 0.15, 0.55
+# As shares of the profile's `own`: how much further than predicted shifted probes lie; how far
+# expression alone carries a face; and how much a unit of turn that was never enrolled adds.
+_SHIFT, _EXPRESSION, _POSE = 0.1, 0.42, 0.4
+_MEASURED = 200  # probes
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -66,7 +70,7 @@ def probe(gallery: Gallery, name: str, probes: Probes) -> Probing:
     yardstick, adviser = Yardstick.of(roster.profile), Adviser(gallery.store.path)
     case = Case(photos, yardstick, roster)
     samples, skipped = _take(gallery, probes)
-    medians = np.median([roster.distances(sample.embedding) for sample in samples], axis=0)
+    medians = _medians(roster, samples)
     probing = Probing(
         name=case.name,
         photos=len(samples),
@@ -77,26 +81,34 @@ def probe(gallery: Gallery, name: str, probes: Probes) -> Probing:
         findings=[],
     )
     findings = list(channel_order(gallery, case, yardstick, samples))
-    findings = findings or list(_judge(probing, samples, yardstick, adviser))
+    findings = findings or list(_judge(probing, case, samples, yardstick, adviser))
     return replace(probing, findings=findings)
 
 
 def _take(
     gallery: Gallery, probes: Probes
 ) -> tuple[list[Sample], list[tuple[str | None, Skipped]]]:
-    def take(source: PhotoSource | Sample) -> Sample | tuple[str | None, Skipped]:
-        if isinstance(source, Sample):
-            return source
-        outcome = take_sample(gallery.finder, source)
+    if isinstance(probes, np.ndarray) and probes.dtype.kind == "f":
+        return [Sample(None, row) for row in checked(probes)], []
+    finder = gallery.finder
+
+    def take(source: PhotoSource) -> Sample | tuple[str | None, Skipped]:
+        outcome = take_sample(finder, source)
         return outcome if isinstance(outcome, Sample) else (file_of(source), outcome)
 
-    sources = each_photo(probes)  # type: ignore[arg-type]  # it passes a Sample through
-    taken = list(gallery.finder.map(take, sources))
+    taken = list(finder.map(take, each_photo(probes)))
     skipped = [each for each in taken if isinstance(each, tuple)]
     if samples := [each for each in taken if isinstance(each, Sample)]:
         return samples, skipped
     reasons = "; ".join(f"{file or 'photo'}: {why.reason}" for file, why in skipped[:3])
     raise PhotoError(f"no probe shows a usable face ({reasons or 'none was given'})")
+
+
+def _medians(roster: Roster, samples: list[Sample]) -> Floats:
+    """To each person. An even spread of the probes says as much as all, in bounded memory."""
+    spread = samples[:: 1 + len(samples) // _MEASURED]
+    medians: Floats = np.median([roster.distances(each.embedding) for each in spread], axis=0)
+    return medians
 
 
 def _expected(case: Case, yardstick: Yardstick) -> float | None:
@@ -108,8 +120,18 @@ def _expected(case: Case, yardstick: Yardstick) -> float | None:
     return float(space.distances(space.points(embeddings), rests).diagonal().mean())
 
 
+def _beyond_pose(case: Case, samples: list[Sample], yardstick: Yardstick) -> bool:
+    """Whether three probes in four lie further off than a smile or a turn of the head explains."""
+    space, own = yardstick.space, yardstick.limits.own
+    points = space.points(space.prepare(np.array([each.embedding for each in samples])))
+    distances = space.distances(yardstick.template(case.own), points)
+    turns = np.array([p.sample.quality.turn for p in case.own if p.sample.quality] or [0.0])
+    unseen = np.array([abs(turns - s.quality.turn).min() if s.quality else 0 for s in samples])
+    return bool(np.quantile(distances - _POSE * own * unseen, 0.25) > _EXPRESSION * own)
+
+
 def _judge(
-    probing: Probing, samples: list[Sample], yardstick: Yardstick, adviser: Adviser
+    probing: Probing, case: Case, samples: list[Sample], yardstick: Yardstick, adviser: Adviser
 ) -> Iterator[Finding]:
     name, own, limits = probing.name, probing.own, probing.limits
     rival, others = probing.rival or "", np.inf if probing.others is None else probing.others
@@ -130,8 +152,8 @@ def _judge(
 
     shifted = own >= limits.own
     if probing.expected is not None:
-        least = 0 if usual else _ORDINARY * limits.own
-        shifted = own > max(probing.expected + _SHIFT * limits.own, least)
+        further = own > probing.expected + _SHIFT * limits.own
+        shifted = further and (bool(usual) or _beyond_pose(case, samples, yardstick))
     if shifted:
         expected = f"under {limits.own:.2f}"
         if probing.expected is not None:
@@ -149,7 +171,7 @@ def _judge(
         message = f"{beside}: the enrolment is too loose to single {name} out."
         step = "Enrol again, from closer photos in which the face fills most of the height"
         yield adviser.add_photos(Code.TOO_LOOSE, [name], message, step)
-    elif narrow and max(own, others) < limits.own:
+    elif abs(others - own) <= limits.gap and others < limits.own:
         message = f"{beside}: both match, as when the same picture is enrolled again and again."
         step = f"Remove any photo that they share, and enrol different ones ({VARIED})"
         yield adviser.add_photos(Code.TOO_TIGHT, [name, rival], message, step)
