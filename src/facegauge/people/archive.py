@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 from typing import BinaryIO, Literal
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 import numpy as np
 from PIL import Image
@@ -115,13 +115,16 @@ class Archive:
 
     def photos(self) -> Iterator[tuple[str, Sample]]:
         """Each photo and whose it is. Only reaching the end shows that the file is whole."""
-        number = 0
+        number, last, seen = 0, "", set()
         with self._explained(_PHOTOS), self._zip.open(_PHOTOS) as lines:
             while line := lines.readline(_MAX_PART):
                 number += 1
                 with self._explained(f"photo {number}"):
                     photo = _Photo.model_validate_json(line)
                     name, sample = names.tidy(photo.name), self._sample(photo)
+                    if name != last and names.key(name) in seen:
+                        raise ValueError(f"{name!r} is listed twice")
+                    seen.add(names.key(last := name))
                     if photo.crop:
                         sample = replace(sample, crop=self._crop(number))
                 yield name, sample
@@ -132,6 +135,8 @@ class Archive:
         unpacked = sum(entry.file_size for entry in self._zip.infolist())
         if unpacked > _MAX_PART + _MAX_GROWTH * self.path.stat().st_size:
             raise ValueError(f"the file unpacks to over {_MAX_GROWTH} times its size")
+        if {entry.compress_type for entry in self._zip.infolist()} - {ZIP_STORED, ZIP_DEFLATED}:
+            raise ValueError("it is packed in an unusual way")  # which unpacks without bound
         fields = json.loads(self._read(_CONTENTS))
         version = fields.get("format") if isinstance(fields, dict) else None
         if isinstance(version, int) and version > FORMAT:

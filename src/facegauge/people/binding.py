@@ -35,7 +35,7 @@ class Binding:
         self._model = self._wanted(stored, model, metric)
         self._assumed = model is None and self._model.name == DEFAULT_RECOGNISER.name
         if self._chosen:
-            self._model.check(self._chosen)
+            self._check(self._chosen)
         if self._model != stored:
             self._bind()
 
@@ -71,10 +71,10 @@ class Binding:
         with self._store.transaction():
             model = self.current()
             profile = self._chosen or adopted_in(self._store) or default_for(model.name)
-        return profile and model.check(profile)
+        return profile and self._check(profile)
 
     def adopt(self, profile: StrPath | Profile | None) -> None:
-        loaded = None if profile is None else Profile.load(profile)
+        loaded = None if profile is None else self._check(Profile.load(profile))
         with self._store.transaction(write=True):
             self.current().bind(self._store, loaded)
         self._chosen = None
@@ -96,7 +96,15 @@ class Binding:
         model = self.current()
         if embeddings:
             length = checked(embeddings, model.length).shape[1]
-            self._store.set("model", model.model_copy(update={"length": length}).model_dump_json())
+            model = model.model_copy(update={"length": length})
+            if profile := self.profile:
+                model.check(profile)
+            self._store.set("model", model.model_dump_json())
+
+    def _check(self, profile: Profile) -> Profile:
+        if self._model.is_pinned_by(profile) and not self._store.has_more_than(0):
+            self._model = self._model.pinned(self._models)
+        return self._model.check(profile)
 
     def _wanted(self, stored: Model | None, model: StrPath | None, metric: Metric | None) -> Model:
         if stored and model in (None, stored.name):

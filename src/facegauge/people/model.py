@@ -12,8 +12,15 @@ from facegauge.errors import GalleryError, ProfileError, UsageError
 from facegauge.files import StrPath
 from facegauge.people.embeddings import MAX_LENGTH
 from facegauge.people.store import Store
+from facegauge.vision import FaceFinder
 from facegauge.vision.cards import Card, Sha256, first_problem
-from facegauge.vision.recogniser import BUILT_IN, Recogniser, is_card
+from facegauge.vision.recogniser import (
+    BUILT_IN,
+    DEFAULT_RECOGNISER,
+    Recogniser,
+    is_card,
+    load_recogniser,
+)
 
 _PUBLISHED = {"facenet": "djl", "dlib": "dlib"}  # profiles that apply only when chosen
 
@@ -58,6 +65,14 @@ class Model(BaseModel):
             raise UsageError(f"not a usable model; {first_problem(error)}") from error
 
     @classmethod
+    def runnable(cls, model: StrPath | None, models: StrPath | None) -> tuple["Model", FaceFinder]:
+        """A model that can embed photos here, with its weights known, and a finder that runs it."""
+        recogniser = load_recogniser(model).pinned(models)
+        known = {"sha256": recogniser.weights.sha256}
+        finder = FaceFinder.shared(models=models, recogniser=recogniser)
+        return cls.of(model or recogniser.name).model_copy(update=known), finder
+
+    @classmethod
     def within(cls, store: Store) -> "Model | None":
         """The one that a gallery's file names; None in a new file."""
         if (text := store.setting("model")) is None:
@@ -84,6 +99,14 @@ class Model(BaseModel):
             return replace(known, weights=replace(known.weights, sha256=self.sha256))
         return known
 
+    @property
+    def identity(self) -> str:
+        """What a profile measured on it should call it: "facenet@…" fits only these weights."""
+        recogniser = self.recogniser
+        if not recogniser or not self.sha256 or self.name == DEFAULT_RECOGNISER.name:
+            return self.name
+        return f"{self.name}@{recogniser.fingerprint}"
+
     def pinned(self, models: StrPath | None) -> "Model":
         """With the hash of the weights at hand, which are downloaded if need be."""
         if not (recogniser := self.recogniser):
@@ -104,9 +127,19 @@ class Model(BaseModel):
             return f"other weights or settings for {self.name!r}"
         return f"the model {self.name!r}, not {other.name!r}"
 
+    def is_pinned_by(self, profile: Profile) -> bool:
+        """Whether the profile is for one set of this model's weights."""
+        return profile.model.startswith(f"{self.name}@")
+
     def check(self, profile: Profile) -> Profile:
         """The profile, if it can be meant for these embeddings."""
-        profile.require_model(self.name)
+        if not self.is_pinned_by(profile):
+            profile.require_model(self.name)
+        elif profile.model != self.identity:
+            raise ProfileError(
+                f"profile {profile.name!r} was measured on other weights or settings for "
+                f"{self.name!r}; make one for these with `facegauge calibrate`"
+            )
         if profile.metric != self.metric:
             raise ProfileError(
                 f"profile {profile.name!r} is for {profile.metric} distances, but these "

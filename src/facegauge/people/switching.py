@@ -13,7 +13,6 @@ from facegauge.people.embeddings import checked
 from facegauge.people.model import Model, adopted_in
 from facegauge.people.store import Store
 from facegauge.vision import FaceFinder
-from facegauge.vision.recogniser import load_recogniser
 
 Progress = Callable[[Sequence[int]], Iterable[int]]
 
@@ -44,10 +43,8 @@ def switch_model(
     the gallery until the last step, and must then open it again. `progress` may wrap the list of
     work, as `tqdm` does.
     """
-    recogniser = load_recogniser(model).pinned(models)
-    wanted = Model.of(model).model_copy(update={"sha256": recogniser.weights.sha256})
+    wanted, finder = Model.runnable(model, models)
     chosen = None if profile is None else wanted.check(Profile.load(profile))
-    finder = FaceFinder.shared(models=models, recogniser=recogniser)
     with closing(Store(Path(gallery).expanduser())) as store:
         ahead = {} if _has(store, wanted) else _embed(store, finder, {}, progress)
         with store.transaction(write=True):

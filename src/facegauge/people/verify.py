@@ -7,7 +7,6 @@ from facegauge.files import StrPath
 from facegauge.people.model import Model, no_profile
 from facegauge.people.results import Verification
 from facegauge.vision import Face, FaceFinder, Photo, PhotoSource, dominant
-from facegauge.vision.recogniser import load_recogniser
 from facegauge.vision.sources import file_of
 
 
@@ -22,13 +21,12 @@ def verify(
     stranger_share: float = STRANGER_SHARE,
 ) -> Verification:
     """Whether the main faces of two photos are one person, as a gallery of one would answer."""
-    recogniser = load_recogniser(model)
-    if not (measured := default_for(recogniser.name) if profile is None else Profile.load(profile)):
-        raise no_profile(recogniser.name)
-    finder = FaceFinder.shared(models=models, recogniser=recogniser)
+    made_by, finder = Model.runnable(model, models)
+    if not (measured := default_for(made_by.name) if profile is None else Profile.load(profile)):
+        raise no_profile(made_by.name)
     scale = Scale(profile=measured, strangers=Strangers(rate=stranger_rate, share=stranger_share))
     a, b = main_face(finder, first), main_face(finder, second)
-    Model(name=recogniser.name, length=len(a.embedding)).check(measured)
+    made_by.model_copy(update={"length": len(a.embedding)}).check(measured)
     space = measured.space
     distance = space.distances(space.points(a.embedding), space.points(b.embedding[None])).item()
     reading = scale.read(distance)

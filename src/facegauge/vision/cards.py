@@ -4,7 +4,7 @@ import tomllib
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from facegauge.errors import ModelError
 from facegauge.files import StrPath
@@ -16,8 +16,6 @@ from facegauge.vision.weights import Weights, sha256_of
 FORMAT = 1
 _MAX_BYTES = 100_000
 
-Positive = Annotated[float, Field(gt=0)]
-Name = Annotated[str, Field(pattern=r"^\w[\w.+-]{0,63}$")]
 Sha256 = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 
 
@@ -27,15 +25,28 @@ class Card(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
     format: Literal[1] = 1
-    name: Name
+    name: Annotated[str, Field(min_length=1, max_length=64)]
     file: str
     sha256: Sha256 | None = None
     size: Annotated[int, Field(ge=16, le=1024)]
     channels: Literal["RGB", "BGR"]
     layout: Literal["NCHW", "NHWC"] = "NCHW"
     mean: float | tuple[float, float, float]
-    scale: Positive | tuple[Positive, Positive, Positive]
+    scale: float | tuple[float, float, float]
     view: Annotated[float, Field(ge=0.5, le=CROP_VIEW)] = 1.0
+
+    @field_validator("channels", "layout", mode="before")
+    @classmethod
+    def _in_any_case(cls, value: object) -> object:
+        return value.upper() if isinstance(value, str) else value
+
+    @field_validator("scale")
+    @classmethod
+    def _in_pixels(cls, scale: float | tuple[float, ...]) -> float | tuple[float, ...]:
+        # A factor of 1/128, or figures for pixels from 0 to 1, would run and give nonsense.
+        if (min(scale) if isinstance(scale, tuple) else scale) < 1:
+            raise ValueError("the input is (pixel - mean) / scale for pixels 0 to 255; try 127.5")
+        return scale
 
     @classmethod
     def load(cls, path: StrPath) -> "Card":
@@ -43,23 +54,28 @@ class Card(BaseModel):
         card = cls._read(Path(path).expanduser())
         if card.name.casefold() in BUILT_IN:
             raise ModelError(f"{path}: {card.name!r} is a built-in model; choose another name")
-        file = (Path(path).expanduser().parent / Path(card.file).expanduser()).resolve()
         try:
+            file = (Path(path).expanduser().parent / Path(card.file).expanduser()).resolve()
             found = sha256_of(file)
-        except OSError as error:
-            raise ModelError(f"{path}: its file {file}: {error.strerror}") from error
+        except (OSError, ValueError, RuntimeError) as error:
+            raise ModelError(
+                f"{path}: cannot read its file {card.file!r}; give the weights' path from the "
+                "card's own folder"
+            ) from error
         if card.sha256 not in (None, found):
             raise ModelError(f"{path}: {file} has the SHA-256 {found}, not the card's")
         return card.model_copy(update={"file": str(file), "sha256": found})
 
     @classmethod
     def _read(cls, path: Path) -> "Card":
+        if path.suffix.lower() == ".onnx":
+            raise ModelError(f"{path}: weights need a card that describes them; see docs/models.md")
         try:
             with path.open("rb") as file:
                 fields = tomllib.loads(file.read(_MAX_BYTES).decode("utf-8-sig"))
         except OSError as error:
             raise ModelError(f"{path}: {error.strerror}") from error
-        except ValueError as error:
+        except (ValueError, RecursionError) as error:
             raise ModelError(f"{path}: not a model card; its TOML is broken ({error})") from error
         if isinstance(version := fields.get("format"), int) and version > FORMAT:
             raise ModelError(f"{path}: format {version} is newer than {FORMAT}; upgrade facegauge")

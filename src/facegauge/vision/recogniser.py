@@ -1,8 +1,9 @@
 """A recogniser: the network that turns a framed face into an embedding."""
 
 import hashlib
+import json
 import os
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from facegauge.errors import UsageError
@@ -35,7 +36,9 @@ class Recogniser:
     @property
     def fingerprint(self) -> str | None:
         """Changes with anything that changes the embeddings; None until it is `pinned`."""
-        settings = repr((self.weights.sha256, astuple(self.expects), self.view))
+        fed = self.expects  # named one by one: saved profiles must outlive a new field
+        picture = (fed.size, fed.channels, fed.layout, fed.mean, fed.scale, self.view)
+        settings = json.dumps((self.weights.sha256, *picture))
         return self.weights.sha256 and hashlib.sha256(settings.encode()).hexdigest()[:16]
 
     def pinned(self, models: StrPath | None = None) -> "Recogniser":
@@ -68,7 +71,7 @@ def is_card(model: StrPath) -> bool:
     """Whether this is a file's path rather than a model's name."""
     if not isinstance(model, str):
         return True
-    return model not in BUILT_IN and (model.lower().endswith(".toml") or Path(model).is_file())
+    return model.lower().endswith((".toml", ".onnx")) or ("." in model and Path(model).is_file())
 
 
 def load_recogniser(model: StrPath | None = None) -> Recogniser:
