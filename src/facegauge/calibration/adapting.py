@@ -10,7 +10,7 @@ from facegauge.calibration import fitting
 from facegauge.calibration.fitting import rounded, scale_of, with_bands
 from facegauge.calibration.profile import Limits, MeasuredBands, Odds, Profile
 from facegauge.calibration.scale import STRANGER_RATE, Scale
-from facegauge.calibration.tail import AIM, measure_strangers
+from facegauge.calibration.tail import measure_strangers
 from facegauge.calibration.trials import (
     Population,
     Trial,
@@ -23,6 +23,7 @@ OWN_TAIL_FROM = 30  # people; fewer may tighten a measured profile's threshold, 
 _TYPICAL_GALLERY = 50  # people at most, for setting the gauge
 _LEAST_GREEN = 0.6  # of the threshold: photos of one sitting lie closer than later ones will
 _ASSUMED_WEIGHT = 10.0
+_SEEN_RATE = 0.8 * STRANGER_RATE  # nearly all of it: one couple of look-alikes proves little
 
 
 class Fitter:
@@ -81,10 +82,10 @@ class Fitter:
         return self._base.model_copy(update={"bands": bands})
 
     def _tightened(self, profile: Profile) -> Profile:
-        """Lowers the threshold until these very strangers are within the aim, at every size."""
+        """Lowers the threshold until these very strangers keep the rate, at every size."""
         for trials in self._trials:
             room = [t.distance[t.stranger] - scale_of(profile, t).gauge.threshold for t in trials]
-            excess = -float(np.quantile(np.concatenate(room), AIM * STRANGER_RATE, method="lower"))
+            excess = -float(np.quantile(np.concatenate(room), _SEEN_RATE, method="lower"))
             if excess >= 0:
                 table = _bands(profile).false_matches
                 # The rows on either side of this size, and all those for larger galleries.

@@ -9,7 +9,7 @@ from facegauge.calibration.profile import Table
 from facegauge.calibration.space import Space
 from facegauge.calibration.trials import Population
 
-AIM = 0.5  # of the promised rate, since new people differ from these
+_AIM = 0.5  # of the promised rate, since new people differ from these
 _EXPONENTS = np.arange(-8, 0, 0.5)
 _LEAST_COUPLES = 10  # of people beyond a quantile, for it to count as measured
 _HEAVINESS = 30  # Student's degrees of freedom at most: look-alikes are commoner than Gauss says
@@ -46,7 +46,7 @@ def cautious_tail(distances: Floats, people: int) -> Floats:
     on it follows Student's t, whose tail is the heavier the fewer people there are.
     """
     couples = people * (people - 1) / 2
-    shares = AIM * 10**_EXPONENTS
+    shares = _AIM * 10**_EXPONENTS
     measured = shares * couples >= _LEAST_COUPLES
     bounds = gammaincinv(shares[measured] * couples, 0.05) / couples
     *quantiles, median = np.quantile(distances, [*bounds, 0.5])

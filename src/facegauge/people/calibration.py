@@ -28,7 +28,7 @@ class Calibration:
     leans_on: str | None  # the profile whose threshold it keeps, or tightens
     threshold: float  # for a gallery of one
     loosened: bool  # whether that, or a larger gallery's, is looser than before
-    proven_people: int  # the largest gallery for which this many people can prove a 1% rate
+    proven_people: int  # the largest gallery whose held-out stranger rate is surely within 1%
     validation: tuple[Comparison, ...]  # empty with fewer than four people
     advice: tuple[str, ...]
 
@@ -39,7 +39,7 @@ class Calibration:
         )
         if not self.validation:
             return head
-        rows = [_HEADERS]
+        rows: list[tuple[str, ...]] = [_HEADERS]
         for each in self.validation:
             rows.append((f"{each.before.people:,}", "before", *_cells(each.before)))
             rows.append(("", "after", *_cells(each.after)))
@@ -52,9 +52,6 @@ class Calibration:
 def _cells(row: Identification) -> Iterator[str]:
     yield f"{row.threshold:.3g}"
     yield str(row.strangers_named)
-    for value in (
-        row.missed and row.missed.value,
-        row.green,
-        row.calibration_error and row.calibration_error.value,
-    ):
-        yield "–" if value is None else share(value)
+    yield share(row.missed.value) if row.missed else "–"
+    yield "–" if row.green is None else share(row.green)
+    yield share(row.calibration_error.value) if row.calibration_error else "–"
