@@ -9,6 +9,7 @@ MODELS = Path(__file__).resolve().parents[1] / ".cache" / "models"
 YUNET = MODELS / "face_detection_yunet_2023mar_int8bq.onnx"
 SFACE = MODELS / "face_recognition_sface_2021dec_int8bq.onnx"
 LONGEST_SIDE = 640
+cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)
 
 
 def loadable_sface() -> Path:
@@ -24,10 +25,10 @@ def loadable_sface() -> Path:
 
 
 class OpenCV:
-    def __init__(self, threads: int | None = None) -> None:
+    def __init__(self, threads: int | None = None, least_score: float = 0.9) -> None:
         if threads:
             cv2.setNumThreads(threads)
-        self.detector = cv2.FaceDetectorYN.create(str(YUNET), "", (320, 320))
+        self.detector = cv2.FaceDetectorYN.create(str(YUNET), "", (320, 320), least_score)
         self.recogniser = cv2.FaceRecognizerSF.create(str(loadable_sface()), "")
 
     def faces(self, bgr: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -45,3 +46,15 @@ class OpenCV:
 
     def faces_in(self, path: str | Path) -> list[tuple[np.ndarray, np.ndarray]]:
         return self.faces(cv2.imread(str(path)))
+
+
+_worker: list[OpenCV] = []
+
+
+def start_worker() -> None:
+    """For a pool of one process per core."""
+    _worker.append(OpenCV(threads=1))
+
+
+def work(path: Path) -> int:
+    return len(_worker[0].faces_in(path))

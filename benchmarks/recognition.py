@@ -3,15 +3,21 @@
 LFW is split in two by person; London and ORL are each left out in turn.
 """
 
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+
 import numpy as np
 
+from benchmarks.measure import heading, row
+from benchmarks.opencv_peer import OpenCV
 from facegauge.calibration.fitting import scale_of
 from facegauge.calibration.scores import calibration_error, log_loss
 from facegauge.calibration.trials import draw_trial
+from scripts import datasets
 from scripts.fit_profile import fit, population
 
 
-def row(name, cases, size, photos, rng):
+def trial_row(name, cases, size, photos, rng):
     """One line of the table, pooled over (profile, held-out people) cases."""
     parts = []
     for profile, people in cases:
@@ -24,36 +30,63 @@ def row(name, cases, size, photos, rng):
             parts.append((named, probability, trial.right, trial.stranger, trial.weights))
     named, probability, right, stranger, weights = map(np.concatenate, zip(*parts, strict=True))
     missed = np.average(~(named & right)[~stranger], weights=weights[~stranger])
-    print(
-        f"| {name} | {size} | {photos} | {named[stranger].mean():.2%} | {missed:.2%} "
-        f"| {calibration_error(probability, right, weights):.2%} "
-        f"| {log_loss(probability, right, weights):.3f} "
-        f"| {log_loss(np.where(named, 0.99, 0.01), right, weights):.3f} |",
-        flush=True,
-    )
+    flat = np.where(named, 0.99, 0.01)
+    shares = (named[stranger].mean(), missed, calibration_error(probability, right, weights))
+    losses = (log_loss(each, right, weights) for each in (probability, flat))
+    row(name, size, photos, *(f"{x:.2%}" for x in shares), *(f"{x:.3f}" for x in losses))
+
+
+def opencv_embeddings(paths):
+    """Of the face nearest the centre, with the detector lenient enough to find nearly all."""
+    peer = OpenCV(threads=1, least_score=0.6)
+
+    def off_centre(face):
+        return np.hypot(*(face[0][:2] + face[0][2:] / 2 - 125))
+
+    return [min(peer.faces_in(p), key=off_centre, default=(0, np.zeros(128)))[1] for p in paths]
+
+
+def misses_at(points, person, false_matches):
+    """Over all pairs: those of one person that fall below the strangers' threshold."""
+    upper = np.triu(np.ones((len(points),) * 2, bool), 1)
+    same, similarity = person[:, None] == person, points @ points.T
+    threshold = np.quantile(similarity[upper & ~same], 1 - false_matches)
+    return (similarity[upper & same] <= threshold).mean()
+
+
+def beside_opencv(folds):
+    """Each half of LFW in the space that was fitted on the other."""
+    samples = datasets.load("lfw")
+    paths = [sample.path for sample in samples]
+    with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
+        chunks = pool.map(opencv_embeddings, np.array_split(np.array(paths), 8))
+        theirs = np.concatenate(list(chunks))
+    row_of = {sample.face.embedding.tobytes(): n for n, sample in enumerate(samples)}
+    halves = []
+    for profile, held in folds:
+        rows = [row_of[embedding.tobytes()] for embedding in held.embeddings]
+        both = (profile.space.points(held.embeddings), theirs[rows])
+        halves.append([misses_at(points, held.person, 1e-5) for points in both])
+    heading("Missed at 1 false match in 100,000", "facegauge", "OpenCV")
+    row("LFW, all pairs", *(f"{share:.2%}" for share in np.mean(halves, axis=0)))
 
 
 def main():
     rng = np.random.default_rng(1)
     lfw, london, orl = map(population, ("lfw", "london", "orl"))
-    without_london = fit(lfw, [orl])
+    folds = [(fit(seen, [london, orl]), held) for seen, held in lfw.folds(2, rng)]
     sets = {
-        "LFW": (
-            [(fit(seen, [london, orl]), held) for seen, held in lfw.folds(2, rng)],
-            (1, 10, 100, 500),
-        ),
-        "London": ([(without_london, london)], (1, 5, 51)),
-        "London with profiles": ([(without_london, population("london", profiles=True))], (5, 51)),
+        "LFW": (folds, (1, 10, 100, 500)),
+        "London": ([(fit(lfw, [orl]), london)], (1, 5, 51)),
         "ORL": ([(fit(lfw, [london]), orl)], (1, 5, 20)),
     }
-    print(
-        "| Set | People | Photos each | Strangers named | Missed | Calibration error "
-        "| Log loss | Flat 0.99/0.01 |\n" + "|---" * 8 + "|"
-    )
+    rates = ("Strangers named", "Missed", "Calibration error", "Log loss", "Flat 0.99/0.01")
+    heading("Set", "People", "Photos each", *rates)
     for name, (cases, sizes) in sets.items():
         for size in sizes:
             for photos in (1, 3):
-                row(name, cases, size, photos, rng)
+                trial_row(name, cases, size, photos, rng)
+    beside_opencv(folds)
 
 
 if __name__ == "__main__":

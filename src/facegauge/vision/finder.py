@@ -30,7 +30,7 @@ Result = TypeVar("Result")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _WORKERS = min(CORES, 8)  # more would only queue for the GIL, and each holds its own networks
-_LONG_BATCH = 64  # from here on, compiling networks for each worker pays for itself
+LONG_BATCH = 64  # from here on, compiling networks for each worker pays for itself
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,12 +118,12 @@ class FaceFinder:
 
         def work(item: Item) -> Result | PhotoError:
             self._thread.is_worker = True
-            if len(head) == _LONG_BATCH and not hasattr(self._thread, "networks"):
+            if len(head) == LONG_BATCH and not hasattr(self._thread, "networks"):
                 self._thread.networks = self._load(CORES // _WORKERS)
             return attempt(item)
 
         rest = iter(items)
-        head = list(islice(rest, _LONG_BATCH))
+        head = list(islice(rest, LONG_BATCH))
         if len(head) < 2 or hasattr(self._thread, "is_worker"):
             yield from map(attempt, chain(head, rest))
             return
