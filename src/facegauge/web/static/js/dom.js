@@ -45,4 +45,9 @@ export function urlOf(blob, signal) {
   return url;
 }
 
+/** Gives the keyboard a place again when the control that had the focus has gone. */
+export function rescueFocus() {
+  if (document.activeElement === document.body) document.querySelector("main").focus({ preventScroll: true });
+}
+
 export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));

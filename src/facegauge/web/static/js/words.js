@@ -2,8 +2,8 @@
 
 export const BANDS = {
   red: { icon: "cross", label: "Unknown", verdict: "Red: no match" },
-  yellow: { icon: "wave", label: "Likely", verdict: "Yellow: a weak match" },
-  green: { icon: "check", label: "Sure", verdict: "Green: a good match" },
+  yellow: { icon: "wave", label: "Weak", verdict: "Yellow: a weak match" },
+  green: { icon: "check", label: "Strong", verdict: "Green: a strong match" },
 };
 
 export const count = (number, one, many = `${one}s`) =>

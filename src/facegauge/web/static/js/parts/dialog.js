@@ -1,6 +1,6 @@
 // Modal dialogs. The browser's own element traps the focus, closes on Escape and hands it back.
 
-import { fill, h } from "../dom.js";
+import { fill, h, rescueFocus } from "../dom.js";
 import { button, whileBusy } from "./button.js";
 import { errorSlot } from "./messages.js";
 
@@ -13,6 +13,7 @@ export function openDialog(title) {
   const onclose = () => {
     life.abort();
     element.remove();
+    rescueFocus();
   };
   const header = h("header", caption, button("Close", { kind: "quiet round", symbol: "cross", action: close }));
   const element = h("dialog", { "aria-labelledby": caption.id, onclose }, header, body);

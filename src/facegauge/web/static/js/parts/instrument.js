@@ -26,9 +26,9 @@ export function instrument(gallery) {
   const lights = semaphore();
   const [name, words] = [h("h2", { dir: "auto" }), h("p")];
   const verdict = h("div.verdict", { "aria-live": "polite", "aria-atomic": "true" }, name, words);
-  const figures = facts([["Confidence"], ["Chance it’s them"], ["Distance"]]);
+  const figures = facts([["Confidence"], ["Probability"], ["Distance"]]);
   const [confidence, chance, distance] = figures.querySelectorAll("dd");
-  const chanceLabel = chance.previousSibling;
+  chance.parentNode.title = "How often the nearest enrolled person is the right one, at this distance";
 
   /** Shows a face; without one, the two lines of `idle`. */
   function show(face, idle) {
@@ -38,7 +38,6 @@ export function instrument(gallery) {
     say(name, face ? (face.name ?? "Unknown") : idle[0]);
     say(words, face ? BANDS[face.band].verdict : idle[1]);
     say(confidence, face ? score(face.confidence) : NONE);
-    say(chanceLabel, face && !face.name ? "Chance enrolled" : "Chance it’s them");
     say(chance, face?.nearest && face.probability != null ? percent(face.probability) : NONE);
     say(distance, face?.distance?.toFixed(2) ?? NONE);
   }

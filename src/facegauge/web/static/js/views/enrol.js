@@ -14,12 +14,13 @@ import { guide } from "./guide.js";
 const BATCH = { bytes: 40e6, files: 50 }; // within the server's limits on one request
 
 /** `name` is given for someone already enrolled, and `photos` if some were dropped. */
-export function enrol({ name, photos, changed }) {
+export function enrol({ name, photos: dropped, changed }) {
   const dialog = openDialog(name ? `Add photos of ${name}` : "Add a person");
   const input = h("input", { required: true, pattern: ".*\\S.*", maxlength: 200, autofocus: true, dir: "auto" });
+  const agreed = consent();
   const who = () => name ?? input.value.trim();
 
-  function begin() {
+  function begin(photos) {
     const useCamera = () => {
       dialog.retitle(`Photos of ${who()}`);
       dialog.show(guide({ signal: dialog.signal, done: save }));
@@ -34,19 +35,19 @@ export function enrol({ name, photos, changed }) {
     const form = h(
       "form.stack",
       { onsubmit },
-      name ? h("p.muted", "Photos in a different light or place help most.") : [h("label.field", "Name", input), consent()],
+      name ? h("p.muted", "Photos in a different light or place help most.") : [h("label.field", "Name", input), agreed],
       h(
         "div.row.end",
         !photos && button("Choose photos", { symbol: "photo", action: choose }),
         button(label, { kind: "primary", symbol, type: "submit" }),
       ),
     );
-    dialog.show(acceptDrops(form, (dropped) => (photos = dropped) && begin()));
+    dialog.show(acceptDrops(form, begin));
   }
 
   async function save(files) {
     dialog.show(h("p.row", { role: "status" }, h("span.spinner"), `Looking at ${count(files.length, "photo")}…`));
-    const again = button("Try again", { action: () => ((photos = null), begin()) });
+    const again = button("Try again", { action: () => begin() });
     const results = [];
     try {
       for (const batch of batches(files)) results.push(await api.enroll(who(), batch));
@@ -62,7 +63,7 @@ export function enrol({ name, photos, changed }) {
     if (results.length) changed();
   }
 
-  begin();
+  begin(dropped);
 }
 
 function consent() {
@@ -90,7 +91,7 @@ function outcome({ photos, total, advice }) {
     .filter((photo) => !photo.kept || photo.advice.length)
     .map((photo) => {
       const remark = photo.kept ? `kept, but ${photo.advice.join("; ")}` : `skipped: ${photo.reason}`;
-      return h("li", lamp(photo.kept ? "yellow" : "red"), h("span", h("b", photo.file), ` was ${remark}.`));
+      return h("li", lamp(photo.kept || photo.code === "duplicate" ? "yellow" : "red"), h("span", h("b", photo.file), ` was ${remark}.`));
     });
   return [
     kept.length > 0 && h("div.thumbnails", kept.slice(0, 12).map((photo) => crop(photo.id))),

@@ -28,7 +28,10 @@ export function findingsCard(changed) {
 }
 
 function row(finding, changed) {
-  const { serious, message, advice, command, photo_ids: ids } = finding;
+  const { serious, advice, command, photos, photo_ids: ids } = finding;
+  // The picture stands beside it, so a file needs neither its folder nor its id.
+  const shorten = (text, file, at) => text.replace(`#${ids[at]} ${file}`, () => file.split(/[\\/]/).at(-1));
+  const message = photos.reduce(shorten, finding.message);
   const step = command ? advice.replace(`: ${command}`, "") : advice; // the button stands for the command
   return h(
     "li",

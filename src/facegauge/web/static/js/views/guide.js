@@ -28,7 +28,7 @@ export function guide({ signal, done }) {
   }
 
   function take({ photo, pose }) {
-    photos.push(new File([photo], `Camera: ${STEPS[coach.step].label.toLowerCase()}`));
+    photos.push(new File([photo], `camera-${STEPS[coach.step].label.toLowerCase()}.jpg`));
     fill(steps[coach.step].firstChild, h("img", { src: urlOf(photo, signal), alt: "Taken:" }));
     fill(stage.overlay, oval, h("div.flash"));
     coach.advance(pose);

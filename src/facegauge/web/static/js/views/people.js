@@ -1,7 +1,7 @@
 // People: who is enrolled, and what the doctor makes of their photos.
 
 import { api } from "../api.js";
-import { fill, h } from "../dom.js";
+import { fill, h, rescueFocus } from "../dom.js";
 import { button } from "../parts/button.js";
 import { acceptDrops } from "../parts/files.js";
 import { empty, heading, toast } from "../parts/messages.js";
@@ -48,8 +48,7 @@ export async function peopleView() {
   async function changed(message) {
     if (message) toast(message);
     await load().catch((error) => toast(error.message));
-    // The control that had the focus may have gone with its card.
-    setTimeout(() => document.activeElement === document.body && document.querySelector("main").focus());
+    rescueFocus();
   }
 
   search.addEventListener("input", () => showPeople());
