@@ -43,12 +43,12 @@ def pairs_of(people):
 
 def compare_views(samples):
     print(f"{len(samples)} photos")
-    print("| View | Missed at 1 false match in 100 | In 1,000 | Median true distance |")
-    print("|---" * 4 + "|")
-    for view in (1.0, 1.1, 1.2, 1.3, 1.4, 1.6):
-        true, false = pairs_of(embed(samples, replace(FACENET, view=view)))
+    print("| View | Stretch | Missed at 1 false match in 100 | In 1,000 | Median true distance |")
+    print("|---" * 5 + "|")
+    for view, stretch in ((1.1, 1), (1.2, 1.2), (1.1, 1.3), (1.2, 1.3), (1.3, 1.3), (1.2, 1.4)):
+        true, false = pairs_of(embed(samples, replace(FACENET, view=view, stretch=stretch)))
         loose, strict = ((true > np.quantile(false, rate)).mean() for rate in (1e-2, 1e-3))
-        print(f"| {view} | {loose:.1%} | {strict:.1%} | {np.median(true):.2f} |", flush=True)
+        print(f"| {view} | {stretch} | {loose:.1%} | {strict:.1%} | {np.median(true):.2f} |")
 
 
 def judge_bands(name, samples, sizes):

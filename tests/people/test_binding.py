@@ -3,7 +3,7 @@ import shutil
 import numpy as np
 import pytest
 
-from facegauge import Gallery, Profile, verify
+from facegauge import Gallery, Profile, calibrate, verify
 from facegauge.errors import GalleryError, ModelError, ProfileError, UsageError
 from tests.toy_models import SFACE_CARD, other_facenet, write_card, write_toy
 
@@ -75,6 +75,20 @@ def test_a_profile_of_one_set_of_weights_is_refused_for_another(path, tmp_path, 
         Gallery(tmp_path / "other.db", **other)
     with pytest.raises(ProfileError, match="other weights"):
         verify(demo["obama_1"], demo["obama_2"], **other)
+
+
+def test_calibrating_pins_the_profile_to_its_weights(path, tmp_path, orl):
+    for number in range(1, 9):
+        (tmp_path / "people" / str(number)).mkdir(parents=True)
+        for photo in ("1.pgm", "2.pgm", "3.pgm"):
+            shutil.copy(orl / f"s{number}" / photo, tmp_path / "people" / str(number))
+    profile = calibrate(tmp_path / "people", model="facenet").profile
+    with Gallery(path, model="facenet", profile=profile) as gallery:
+        gallery.enroll("One", tmp_path / "people" / "1")
+        assert gallery.identify(orl / "s1" / "3.pgm")[0].name == "One"
+    other = other_facenet(tmp_path / "other")
+    with pytest.raises(ProfileError, match="other weights"):
+        Gallery(tmp_path / "other.db", model="facenet", profile=profile, models=other)
 
 
 def test_a_card_is_remembered_and_may_move_but_not_change(path, tmp_path, demo):

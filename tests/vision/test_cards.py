@@ -3,7 +3,8 @@ import pytest
 
 from facegauge.arrays import unit
 from facegauge.errors import ModelError, UsageError
-from facegauge.vision import FaceFinder
+from facegauge.vision import FaceFinder, Photo
+from facegauge.vision.geometry import Similarity
 from facegauge.vision.recogniser import load_recogniser
 from facegauge.vision.runtime import Network
 from tests.toy_models import SFACE_CARD, write_card, write_network, write_toy
@@ -53,6 +54,16 @@ def test_the_network_gets_what_its_card_says(tmp_path, monkeypatch, channels, la
 def test_a_bad_card_is_refused_with_the_cause(tmp_path, changes, cause):
     with pytest.raises(ModelError, match=cause):
         load_recogniser(write_card(write_toy(tmp_path), **changes))
+
+
+def test_stretch_widens_the_face_about_its_middle(tmp_path):
+    frame = np.zeros((112, 112), np.uint8)
+    frame[36:76, 36:76] = 255
+    recogniser = load_recogniser(write_card(write_toy(tmp_path), size=112, stretch=1.5))
+    patch = recogniser.patch(Photo.from_array(frame, order="RGB"), Similarity(1, 0))
+    rows, columns = np.nonzero(patch[..., 0] > 127)
+    edges = (rows.min(), rows.max(), columns.min(), columns.max())
+    assert edges == pytest.approx((36, 75, 26, 85), abs=1)
 
 
 def test_a_card_as_notepad_saves_it_is_the_same(tmp_path):

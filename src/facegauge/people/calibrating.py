@@ -64,7 +64,8 @@ def calibrate(
     photos, people = len(population.person), population.people
     origin = f"{photos:,} photos of {people:,} people in {faces.source}"
     origin += f", leaning on the profile {base.name}." if lean else "."
-    fitted = fitter.fit(lean=lean).model_copy(update={"name": name, "measured_on": origin})
+    labels = {"name": name, "model": study.model.identity, "measured_on": origin}
+    fitted = fitter.fit(lean=lean).model_copy(update=labels)
     loosened = _loosened(before, fitted, population) if study.profile else None
     validation = validate(population, before, base, rng, lean=lean)
     result = Calibration(

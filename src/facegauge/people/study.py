@@ -15,8 +15,7 @@ from facegauge.people.labelled_photos import embed_photos, photos_by_person
 from facegauge.people.labelled_tables import read_embeddings
 from facegauge.people.model import Model
 from facegauge.people.pair_list import PairList
-from facegauge.vision import FaceFinder
-from facegauge.vision.recogniser import DEFAULT_RECOGNISER, load_recogniser
+from facegauge.vision.recogniser import DEFAULT_RECOGNISER
 
 Source = StrPath | Gallery | Labelled  # a path is a folder per person, a gallery or a table
 
@@ -56,8 +55,8 @@ def open_study(
         with Gallery(source, models=models) as gallery:
             yield _study(Labelled.from_gallery(gallery), model, metric, chosen)
     elif Path(source).is_dir():
-        finder = FaceFinder.shared(models=models, recogniser=load_recogniser(model).pinned(models))
-        made_by = Model.of(model or DEFAULT_RECOGNISER.name, metric)
+        made_by, finder = Model.runnable(model, models)
+        Model.of(model or made_by.name, metric)  # refuses another metric before the long part
         if chosen:
             made_by.check(chosen)  # before the long part
         photos = photos_by_person(source)

@@ -34,6 +34,7 @@ class Card(BaseModel):
     mean: float | tuple[float, float, float]
     scale: float | tuple[float, float, float]
     view: Annotated[float, Field(ge=0.5, le=CROP_VIEW)] = 1.0
+    stretch: Annotated[float, Field(ge=1, le=2)] = 1.0
 
     @field_validator("channels", "layout", mode="before")
     @classmethod
@@ -88,7 +89,9 @@ class Card(BaseModel):
     def recogniser(self) -> Recogniser:
         expects = Input(**self.model_dump(include={"size", "channels", "layout", "mean", "scale"}))
         weights = Weights(self.file, self.sha256, stand_ins=(Path(self.file).name,))
-        return Recogniser(name=self.name, weights=weights, expects=expects, view=self.view)
+        return Recogniser(
+            name=self.name, weights=weights, expects=expects, view=self.view, stretch=self.stretch
+        )
 
 
 def first_problem(error: ValidationError) -> str:

@@ -141,7 +141,7 @@ class FaceFinder:
                 future.cancel()
 
     def _embed(self, photo: Photo, to_frame: Similarity) -> Floats:
-        patch = photo.warp(to_frame.then(self.recogniser.from_frame), self.recogniser.side)
+        patch = self.recogniser.patch(photo, to_frame)
         return unit(self._networks().recogniser(patch)[0].ravel())
 
     def _networks(self) -> _Networks:

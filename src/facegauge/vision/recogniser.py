@@ -6,10 +6,15 @@ import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import cv2
+import numpy as np
+
+from facegauge.arrays import Pixels
 from facegauge.errors import UsageError
 from facegauge.files import StrPath
 from facegauge.vision.face import FRAME_SIDE
 from facegauge.vision.geometry import Similarity, Square
+from facegauge.vision.photo import Photo
 from facegauge.vision.runtime import Input
 from facegauge.vision.weights import FACENET, SFACE, Weights, locate, sha256_of
 
@@ -22,22 +27,24 @@ class Recogniser:
     weights: Weights
     expects: Input
     view: float = 1.0  # how much of the head it sees: 1 is the standard frame, more is wider
+    stretch: float = 1.0  # widens the face, as squeezing a tall box into a square does
     length: int | None = None  # of its embeddings, if known beforehand
 
-    @property
-    def side(self) -> int:
-        return self.expects.size
-
-    @property
-    def from_frame(self) -> Similarity:
-        """From the standard frame to this network's input."""
-        return view_of_frame(self.view, self.side)
+    def patch(self, photo: Photo, to_frame: Similarity) -> Pixels:
+        """The face as this network is used to seeing it."""
+        side = self.expects.size
+        margin = round(side * (self.stretch - 1) / 2)
+        whole = side + 2 * margin
+        square = photo.warp(to_frame.then(view_of_frame(self.view, whole)), whole)
+        if not margin:
+            return square
+        return np.asarray(cv2.resize(square[:, margin:-margin], (side, side)), np.uint8)
 
     @property
     def fingerprint(self) -> str | None:
         """Changes with anything that changes the embeddings; None until it is `pinned`."""
         fed = self.expects  # named one by one: saved profiles must outlive a new field
-        picture = (fed.size, fed.channels, fed.layout, fed.mean, fed.scale, self.view)
+        picture = (fed.size, fed.channels, fed.layout, fed.mean, fed.scale, self.view, self.stretch)
         settings = json.dumps((self.weights.sha256, *picture))
         return self.weights.sha256 and hashlib.sha256(settings.encode()).hexdigest()[:16]
 
@@ -61,7 +68,8 @@ _FACENET = Recogniser(
     name="facenet",
     weights=FACENET,
     expects=Input(size=160, layout="NHWC", mean=127.5, scale=128.0),
-    view=1.1,  # measured: see docs/models.md
+    view=1.2,  # both measured: see docs/models.md
+    stretch=1.3,
     length=512,
 )
 BUILT_IN = {each.name: each for each in (DEFAULT_RECOGNISER, _FACENET)}
