@@ -159,7 +159,7 @@ def outcomes(clinic):
         mine = [finding for finding in findings if name in finding.people]
         yield "False serious alarm: whole folder", any(finding.serious for finding in mine)
         yield "False `blurry`, `dark` or `small-face`", any(f.code in PLANTED for f in mine)
-        yield "`look-alikes` among clean people", any(f.code == "look-alikes" for f in mine)
+        yield "Clean people with `look-alikes`", any(f.code == "look-alikes" for f in mine)
         # First in the folder's order, which keeps a sitting or an expression together.
         for own in [samples, *(clinic.shuffled(samples) for _ in range(ROUNDS - 1))]:
             for plant in (mixed_up, copied, poor, probed, clean):
@@ -202,7 +202,7 @@ def main():
             for kind, value in growths(clinic) if limits else outcomes(clinic):
                 table[kind][dataset].append(value)
     print("| | London | ORL |\n|---|---|---|")
-    for kind in table if limits else sorted(table, key=lambda kind: ("False" in kind, kind)):
+    for kind in table if limits else sorted(table, key=lambda kind: (kind[0] != "`", kind)):
         print(f"| {kind} |", " | ".join(cell(table[kind][each]) for each in SETS), "|")
 
 

@@ -122,6 +122,18 @@ def test_djl_embeddings_are_judged_by_the_published_limits(tmp_path, spread, exp
         assert codes(examine(gallery)) == expected
 
 
+@pytest.mark.parametrize(
+    ("apart", "expected"), [(0.15, ["same-person-twice"]), (0.38, ["look-alikes"]), (0.6, [])]
+)
+def test_look_alikes_are_not_merged_under_published_limits(tmp_path, apart, expected):
+    rng = np.random.default_rng(5)
+    centres = around(rng, rng.normal(size=512), apart, 2)
+    with Gallery(tmp_path / "g.db", model="facenet", profile="djl") as gallery:
+        for name, centre in zip(("Ada", "Bob"), centres, strict=True):
+            gallery.enroll_embeddings(name, around(rng, centre, 0.2, 7))
+        assert codes(examine(gallery)) == expected
+
+
 def test_a_profile_without_limits_is_judged_by_its_gauge(tmp_path):
     rng = np.random.default_rng(2)
     ada, bob = rng.normal(size=(2, 128)) * 0.06

@@ -24,7 +24,7 @@ def close_people(
     """Among everyone, or between `name` and the rest; the closest first."""
     # The larger the gallery, the closer its strangers come by chance; its threshold knows how far.
     limits, threshold = yardstick.limits, roster.scale.gauge.threshold
-    same, alike = min(limits.own, threshold), min(limits.others, threshold + limits.gap)
+    alike = min(limits.others, threshold + limits.gap)
     for _, *rows in sorted(_close_rows(roster, alike, name)):
         first, second = (case_of(roster.names[row]) for row in rows)
         if not all(case.photos and case.has_owner for case in (first, second)):
@@ -33,13 +33,19 @@ def close_people(
         ours, theirs = (yardstick.template(case.own) for case in (first, second))
         distance = float(yardstick.space.distances(ours, theirs[None])[0])
         both = f"{first.name} and {second.name}"
-        if distance <= same:
+        if distance <= min(threshold, _same_limit(yardstick, first, second)):
             message = f"{both} lie only {distance:.2f} apart, as photos of one person do."
             yield adviser.merge(first.name, second.name, message, "If they are one, merge them")
         elif distance <= alike:
             message = f"{both} look alike, {distance:.2f} apart, and may be taken for each other."
             step = "Add clear, frontal photos of each, from the camera that will see them"
             yield adviser.add_photos(Code.LOOK_ALIKES, [first.name, second.name], message, step)
+
+
+def _same_limit(yardstick: Yardstick, first: Case, second: Case) -> float:
+    """Averaging brings everyone in a home closer, which published constants make no room for."""
+    averaged = 1 - (1 / len(first.own) + 1 / len(second.own)) / 2
+    return yardstick.limits.own - (averaged * yardstick.limits.gap if yardstick.published else 0)
 
 
 def _close_rows(roster: Roster, limit: float, name: str | None) -> Iterator[tuple[float, int, int]]:
