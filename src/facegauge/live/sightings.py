@@ -18,6 +18,7 @@ _UNCHANGED = 0.9
 _SURE = 0.85  # a detection under this score starts no track until a full search confirms it
 _GLANCE = 0.095  # seconds between scans for newcomers
 _SEARCH_EMPTY, _SEARCH_BUSY = 0.25, 1.0  # seconds between full searches
+_SMALL = 0.07  # of the frame's long side
 _SCENE_SIDE, _SCENE_NOISE, _DARK = 80, 8, 20  # pixels, and grey levels
 
 
@@ -44,6 +45,10 @@ class Sighting:
             self.thumbnail is other.thumbnail
             or _match(self.thumbnail, other.thumbnail)[0] >= _ALIKE
         )
+
+    def is_still_in(self, photo: Photo) -> bool:
+        """Whether a later frame has this face in this place, wherever the detector puts its box."""
+        return _match(_thumbnail_of(photo, self.detection), self.thumbnail)[0] >= _ALIKE
 
     def carried_to(self, photo: Photo) -> "Sighting | None":
         """The same face in a later frame, found without a network; None unless it is unchanged."""
@@ -91,18 +96,23 @@ class Scout:
             near = finder.glance_near(photo, last.detection)
             if near and not any(each.box.holds(near.centre) for each in found):
                 found.append(Sighting.of(photo, near))
+        # Beside faces that are clear and large, a full search would stop at the same scan.
+        small = _SMALL * max(photo.size)
+        if expected and found and all(e.is_sure and e.detection.side > small for e in found):
+            return found
         wait = _SEARCH_BUSY if any(each.is_sure for each in found) else _SEARCH_EMPTY
-        if time - self._searched >= wait and self._has_changed(_scene_of(photo).astype(np.int16)):
-            self._searched = time
-            for outline in finder.locate(photo):
-                twins = [each for each in found if each.box.holds(outline.box.centre)]
-                if not any(each.is_sure for each in twins):
-                    found = [each for each in found if each not in twins]
-                    found.append(Sighting.of(photo, _detection_of(outline), outline))
+        if time - self._searched < wait or not self._has_changed(photo):
+            return found
+        self._searched = time
+        for outline in finder.locate(photo):
+            twins = [each for each in found if each.box.holds(outline.box.centre)]
+            found = [each for each in found if each not in twins]
+            scanned = (each.detection for each in twins if each.is_sure)
+            found.append(Sighting.of(photo, next(scanned, _detection_of(outline)), outline))
         return found
 
-    def _has_changed(self, scene: Ints) -> bool:
-        before = self._scene
+    def _has_changed(self, photo: Photo) -> bool:
+        before, scene = self._scene, _scene_of(photo).astype(np.int16)
         if before.shape == scene.shape and np.abs(scene - before).max() < _SCENE_NOISE:
             return False
         self._scene = scene

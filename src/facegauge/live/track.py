@@ -3,6 +3,7 @@
 from facegauge.live.evidence import Evidence, Look
 from facegauge.live.sightings import Sighting
 from facegauge.live.steady import Semaphore
+from facegauge.vision import Photo
 
 HOLD = 0.8  # seconds for which a face that is not found keeps its place
 _UNBROKEN = 0.35  # seconds; after a longer absence, looking alike is not enough
@@ -28,9 +29,12 @@ class Track:
         self._cut = False  # the picture has jumped since the last clear look that did
         evidence.add(look)
 
-    def continues_as(self, sighting: Sighting, time: float) -> bool:
+    def continues_as(self, sighting: Sighting, photo: Photo, time: float) -> bool:
         """Whether this is plainly the same face, a moment later."""
-        return time - self.seen <= _UNBROKEN and sighting.looks_like(self.sighting)
+        last = self.sighting
+        return time - self.seen <= _UNBROKEN and (
+            sighting.looks_like(last) or (sighting.offset(last) < 0.3 and last.is_still_in(photo))
+        )
 
     def is_due(self, sighting: Sighting, time: float) -> bool:
         """Whether a look at this continuing face could change the answer."""

@@ -38,7 +38,7 @@ class Tracker:
         """Moves the tracks on to this frame, and starts one for each newcomer."""
         expected = [track.sighting for track in self.tracks if not track.hidden]
         sightings = self._scout.sightings(finder, photo, time, expected)
-        continuing = self._continuing(sightings, time)
+        continuing = self._continuing(sightings, photo, time)
         free, examined = list(self.tracks), []
         for sighting in sightings:
             track, look = continuing.get(sighting), None
@@ -53,6 +53,8 @@ class Tracker:
                 else:
                     track.follow(sighting, time)
         for sighting, look, _ in self._reunite(examined, free):
+            if self._may_be_emerging(sighting, time):
+                continue
             evidence = Evidence(self.limits, self._tries_so_far(look))
             self.tracks.append(Track(next(self._ids), sighting, look, evidence))
         present = [track for track in self.tracks if track.seen == time]
@@ -62,9 +64,9 @@ class Tracker:
                 for other in present
             )
 
-    def retire(self, time: float, *, after: float = HOLD) -> list[Track]:
+    def retire(self, time: float) -> list[Track]:
         """Ends and returns the tracks that were replaced, or have been missing for too long."""
-        ended = [t for t in self.tracks if time - t.seen > after or self._is_replaced(t, time)]
+        ended = [t for t in self.tracks if time - t.seen > HOLD or self._is_replaced(t, time)]
         self.tracks = [track for track in self.tracks if track not in ended]
         self._strangers.extend(track for track in ended if track.evidence.row is None)
         while self._strangers and time - self._strangers[0].seen > _SAME_VISIT:
@@ -77,12 +79,14 @@ class Tracker:
         self._strangers.clear()
         return ended
 
-    def _continuing(self, sightings: list[Sighting], time: float) -> dict[Sighting, Track]:
+    def _continuing(
+        self, sightings: list[Sighting], photo: Photo, time: float
+    ) -> dict[Sighting, Track]:
         pairs = [(s.offset(t.sighting), s, t) for s in sightings for t in self.tracks]
         continuing: dict[Sighting, Track] = {}
         for _, sighting, track in sorted((p for p in pairs if p[0] < 1), key=lambda p: p[0]):
             unclaimed = sighting not in continuing and track not in continuing.values()
-            if unclaimed and track.continues_as(sighting, time):
+            if unclaimed and track.continues_as(sighting, photo, time):
                 continuing[sighting] = track
         return continuing
 
@@ -120,6 +124,13 @@ class Tracker:
                 free.remove(track)
                 track.examine(sighting, look, cut=track is not follows)
         return list(left.values())
+
+    def _may_be_emerging(self, sighting: Sighting, time: float) -> bool:
+        """Half a face beside another says nothing yet, if someone went missing behind that one."""
+        return any(track.hidden for track in self.tracks) and any(
+            track.born < track.seen == time and track.sighting.covers(sighting)
+            for track in self.tracks
+        )
 
     def _tries_so_far(self, look: Look) -> float:
         """A stranger who looks away and back gets a new track, but no fresh start."""
