@@ -8,7 +8,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from facegauge.live import Frame, Watcher
+from facegauge.live import Frame, Video, Watcher
 from facegauge.vision import FaceFinder, Photo, dominant
 from facegauge.vision.geometry import Square
 
@@ -72,6 +72,17 @@ def crossing(behind: Head, front: Head, seconds: float = 4.0) -> Script:
         return [Placed(behind, 120 + gone + 240j), Placed(front, 520 - gone + 245j)]
 
     return script
+
+
+def played(*paths):
+    """Real clips, one straight after another."""
+    start = 0.0
+    for path in paths:
+        cast = [Placed(Head(path.parent.name, np.empty(0)), 0j)]
+        with Video(path) as video:
+            for photo, moment in video:
+                yield Take(photo.pixels, start + moment, cast)
+        start += moment + 1 / video.rate
 
 
 def save(takes: Iterable[Take], path: Path, *, rate=30.0, codec="mp4v") -> Path:

@@ -15,10 +15,10 @@ import numpy as np
 import psutil
 
 from benchmarks import compose
-from benchmarks.compose import Head, Placed, Score, Take, crossing, film, head_of, standing
+from benchmarks.compose import Placed, Score, crossing, film, head_of, played, standing
 from benchmarks.opencv_peer import OpenCV
-from facegauge import Gallery, watch
-from facegauge.live import Video, pick
+from facegauge import Gallery, Photo, watch
+from facegauge.live import pick
 from scripts.datasets import DATA, FOLDERS, MODELS
 
 CLIPS = sorted((DATA / "clips").glob("*/*.mkv"))
@@ -42,17 +42,6 @@ def row(name, score):
 def heading():
     print("\n| Video | Named from 0.5 s | Flickers | Frames with a wrong name | Longest |")
     print("|---" * 5 + "|")
-
-
-def played(*paths):
-    """Real clips, one straight after another."""
-    start = 0.0
-    for path in paths:
-        cast = [Placed(Head(path.parent.name, np.empty(0)), 0j)]
-        with Video(path) as video:
-            for photo, moment in video:
-                yield Take(photo.pixels, start + moment, cast)
-        start += moment + 1 / video.rate
 
 
 def clips(scratch):
@@ -115,7 +104,7 @@ def stay(scratch, seconds=300):
             seen = list(compose.watched(gallery, takes))
             visits += 1
             named += any(face.name for _, frame in seen for face in frame.faces)
-            photos_of = (compose.Photo.from_array(t.pixels, order="RGB") for t, _ in seen[::7])
+            photos_of = (Photo.from_array(t.pixels, order="RGB") for t, _ in seen[::7])
             by_frame += any(f.name for photo in photos_of for f in gallery.identify(photo))
         print(f"| {name} | {visits} | {named} | {by_frame} |", flush=True)
 

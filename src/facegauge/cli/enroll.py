@@ -30,6 +30,7 @@ def enroll(
         bool,
         typer.Option("--force", help="Keep duplicates and photos that look like someone else."),
     ] = False,
+    cluster: options.Cluster = None,
     gallery: options.GalleryFile = None,
     model: options.ModelName = None,
     models: options.Models = None,
@@ -47,7 +48,7 @@ def enroll(
     else:
         raise UsageError("give NAME and at least one PATH, or --from DIR alone")
     failed = False
-    with options.open_gallery(gallery, models, model=model) as opened:
+    with options.open_gallery(gallery, models, model=model, cluster=cluster) as opened:
         for camera in filter(is_live, paths or ()):
             note(f"{label_of(camera)}: look at it, smile, then turn a little to each side.")
         results = enroll_all(opened, people, force=force)

@@ -1,5 +1,6 @@
 """Keeps retained topics on an MQTT broker up to date, without ever making the caller wait."""
 
+import os
 import re
 import threading
 from collections.abc import Callable, Mapping
@@ -72,7 +73,9 @@ class Link:
         self._unanswered = 0
         self._connected = self._closed = False
         self._trouble: str | None = None
-        self._client = mqtt = client.Client(enums.CallbackAPIVersion.VERSION2)
+        # Reconnecting under one id ends the old connection, whose will would otherwise come late.
+        identity = f"facegauge{os.urandom(6).hex()}"
+        self._client = mqtt = client.Client(enums.CallbackAPIVersion.VERSION2, identity)
         if broker.user is not None:
             mqtt.username_pw_set(broker.user, broker.password)
         if broker.tls:
@@ -108,6 +111,8 @@ class Link:
         if self._sent.get(topic) != farewell:  # a proper goodbye cancels the will
             self._client.publish(topic, farewell, retain=True)
         self._client.disconnect()
+        # It waits for an attempt to connect, which may take seconds.
+        threading.Thread(target=self._client.loop_stop, daemon=True).start()
 
     def _is_idle(self) -> bool:
         return bool(self._trouble) or (self._sent == self._wanted and not self._unanswered)

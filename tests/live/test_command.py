@@ -1,0 +1,90 @@
+"""`facegauge watch`."""
+
+import json
+import signal
+import subprocess
+
+import numpy as np
+import pytest
+
+from facegauge.live import Video
+
+
+def photos_in(path):
+    with Video(path) as video:
+        return [shot.photo.pixels for shot in video]
+
+
+def test_a_line_per_frame(cli, home, visit):
+    run = cli("watch", visit, "--json")
+    assert (run.code, run.err) == (0, "")
+    assert [line["frame"] for line in run.lines] == list(range(60))
+    (face,) = run.lines[30]["faces"]
+    assert {"track", "box", "nearest", "distance", "confidence", "probability"} <= set(face)
+    assert face["settled"] == {"name": "Obama", "band": face["band"]}
+
+
+@pytest.mark.parametrize("options", [["--events"], ["--events", "--json"]])
+def test_events_alone(cli, home, visit, options):
+    lines = cli("watch", visit, *options).lines
+    assert [(e["event"], e["name"]) for e in lines] == [("arrived", "Obama"), ("left", "Obama")]
+    assert [event["time"] for event in lines] == pytest.approx([1.1, 2.8], abs=0.1)
+
+
+def test_names_stay_text(cli, home, visit):
+    home.rename("Obama", "[red]x[/]")
+    assert "#1 [red]x[/] arrived, green" in cli("watch", visit).out
+
+
+@pytest.mark.parametrize("name", ["out.mp4", "out.AVI"])
+def test_an_annotated_video(cli, home, visit, tmp_path, name):
+    assert cli("watch", visit, "--draw", tmp_path / name).code == 0
+    green = [
+        (np.abs(p - np.array([61, 214, 140])).max(2) < 40).sum() for p in photos_in(tmp_path / name)
+    ]
+    assert len(green) == 60
+    assert green[5] == green[59] == 0 < 100 < green[30]
+
+
+def test_drawing_overwrites_no_input(cli, visit, tmp_path):
+    before = visit.read_bytes()
+    assert cli("watch", visit, "--draw", visit).code == 2
+    assert cli("watch", visit, "--draw", tmp_path / "gallery.db").code == 2
+    assert visit.read_bytes() == before
+
+
+def test_a_cut_off_file_gives_what_it_has_and_says_so(cli, home, visit, tmp_path):
+    whole = visit.read_bytes()
+    (tmp_path / "cut.mkv").write_bytes(whole[: len(whole) // 2])
+    run = cli("watch", tmp_path / "cut.mkv", "--json", "--draw", tmp_path / "out.mp4")
+    assert run.code == 1
+    assert "cut off" in run.err
+    assert 10 < len(run.lines) == len(photos_in(tmp_path / "out.mp4")) < 60
+
+
+def test_a_missing_camera(cli):
+    run = cli("watch", 63)
+    assert (run.code, run.out) == (1, "")
+    assert "camera 63: no picture" in run.err
+
+
+@pytest.mark.parametrize("scheme", ["rtsp", "http"])
+def test_a_dead_stream_is_one_line_without_its_password(command, free_port, scheme):
+    url = f"{scheme}://ada:hunter2@127.0.0.1:{free_port()}/1"
+    done = subprocess.run([*command, "watch", url], capture_output=True, text=True, timeout=60)
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
+    assert "no picture from this stream" in done.stderr
+    assert "hunter2" not in done.stderr
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_stopping_finishes_the_events_and_the_video(command, home, camera, tmp_path, stop):
+    line = [*command, "watch", camera.url, "--gallery", home.store.path, "--events"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([*line, "--draw", tmp_path / "out.mp4"], **pipes) as process:
+        first = process.stdout.readline()
+        process.send_signal(stop)
+        last, errors = process.communicate(timeout=30)
+    assert (process.returncode, errors) == (0, "")
+    assert [json.loads(each)["event"] for each in (first, last)] == ["arrived", "left"]
+    assert len(photos_in(tmp_path / "out.mp4")) >= 5

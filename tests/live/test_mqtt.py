@@ -1,0 +1,146 @@
+"""Against a real Mosquitto."""
+
+import json
+import re
+import signal
+import socket
+import subprocess
+import time
+
+import jinja2
+import pytest
+
+from facegauge import Band
+from facegauge.errors import UsageError
+from facegauge.live import Change, Event, Frame
+from facegauge.live.broker import Broker
+from facegauge.live.mqtt import Publisher
+
+STATE, AVAILABILITY = "facegauge/state", "facegauge/availability"
+
+
+def arrival(name, track=1):
+    band = Band.GREEN if name else Band.RED
+    return Frame(0, 0.0, [], [Event(Change.ARRIVED, 0, 0.0, track, name, band)])
+
+
+def states(messages, topic=STATE):
+    return [json.loads(payload) for where, payload in list(messages) if where == topic]
+
+
+def shows(messages, name):
+    return [state["name"] for state in states(messages)][-1:] == [name]
+
+
+@pytest.mark.parametrize(
+    ("url", "expected"),
+    [
+        ("hub.local", Broker("hub.local", 1883, "facegauge")),
+        ("mqtts://[::1]/home/door/", Broker("::1", 8883, "home/door", True)),
+        ("mqtt://ada:p%40ss@hub:1884", Broker("hub", 1884, "facegauge", False, "ada", "p@ss")),
+        ("mqtt://ada:p@s/s#1@hub", Broker("hub", 1883, "facegauge", False, "ada", "p@s/s#1")),
+    ],
+)
+def test_addresses(url, expected):
+    assert Broker.parse(url) == expected
+    assert "ada" not in repr(expected) + str(expected)
+
+
+@pytest.mark.parametrize("url", ["http://a:hunter2@hub", "mqtt://a:hunter2", "a:hunter2@hub/x/#"])
+def test_a_bad_address_is_not_repeated(url):
+    with pytest.raises(UsageError) as caught:
+        Broker.parse(url)
+    assert "hunter2" not in str(caught.value)
+
+
+def test_home_assistant_can_read_the_state(broker, until):
+    broker.start()
+    messages, name = broker.subscribe(), '{{ 7 * 7 }} "Zoë"/#+'
+    with Publisher(f"{broker.url}/front door") as publisher:
+        publisher.publish(arrival(name))
+        publisher.publish(arrival(None, track=2))
+        until(lambda: [s["faces"] for s in states(messages, "front door/state")][-1:] == [2])
+        until(lambda: ("front door/availability", "online") in messages)
+        retained = dict(broker.subscribe())
+    shown = {}
+    for topic in filter(lambda topic: topic.startswith("homeassistant"), retained):
+        assert re.fullmatch(r"homeassistant/(binary_)?sensor/[a-zA-Z0-9_-]+/config", topic)
+        config = json.loads(retained[topic])
+        assert retained[config["availability_topic"]] == "online"
+        assert config["device"]["identifiers"] and config["unique_id"] in topic
+        state = json.loads(retained[config["state_topic"]])
+        shown[config["name"]] = jinja2.Template(config["value_template"]).render(value_json=state)
+    assert shown == {"Band": "green", "Who": name, "Someone": "ON", "Stranger": "ON"}
+
+
+def test_even_a_short_file_is_published_and_leaves_no_name(cli, home, visit, broker):
+    broker.start()
+    messages = broker.subscribe()
+    assert cli("watch", visit, "--mqtt", broker.url).code == 0
+    retained = dict(broker.subscribe())
+    assert [(s["band"], s["name"]) for s in states(messages)][-2:] == [
+        ("green", "Obama"),
+        ("off", None),
+    ]
+    assert retained[AVAILABILITY] == "offline"
+    assert "Obama" not in str(retained)
+
+
+def test_a_kill_leaves_no_name(command, home, camera, broker, until):
+    broker.start()
+    messages = broker.subscribe()
+    line = [*command, "watch", camera.url, "--gallery", home.store.path, "--mqtt", broker.url]
+    with subprocess.Popen(line, stdout=subprocess.DEVNULL) as process:
+        try:
+            until(lambda: shows(messages, "Obama"), 60)
+        finally:
+            process.kill()
+    until(lambda: shows(messages, None) and dict(messages)[AVAILABILITY] == "offline")
+    assert "Obama" not in str(broker.subscribe())
+
+
+def test_a_late_or_restarted_broker_gets_the_latest_state(broker, until):
+    notes = []
+    with Publisher(broker.url, report=notes.append) as publisher:
+        for name in ("Ada", "Grace"):
+            publisher.publish(arrival("Out of date"))
+            until(lambda: notes and "back" not in notes[-1])
+            publisher.publish(arrival(name))
+            broker.start()
+            messages = broker.subscribe()
+            until(lambda m=messages, n=name: shows(m, n) and (AVAILABILITY, "online") in m)
+            assert sum(topic.endswith("/config") for topic, _ in messages) == 4
+            broker.stop()
+    assert "cannot be reached" in notes[0]
+
+
+def test_a_frozen_broker_stalls_nothing_and_gets_no_backlog(broker, until):
+    broker.start()
+    messages = broker.subscribe()
+    with Publisher(broker.url) as publisher:
+        until(lambda: states(messages))
+        broker.process.send_signal(signal.SIGSTOP)
+        for number in range(1000):
+            publisher.publish(arrival(f"{number:0200}"))
+            time.sleep(0.0005)
+        broker.process.send_signal(signal.SIGCONT)
+        until(lambda: shows(messages, f"{999:0200}"))
+        assert len(states(messages)) <= 3
+
+
+def test_a_broker_that_never_answers_is_given_up_on():
+    notes = []
+    with socket.create_server(("127.0.0.1", 0)) as mute:
+        with Publisher(f"127.0.0.1:{mute.getsockname()[1]}", report=notes.append) as publisher:
+            publisher.publish(arrival("Ada"))
+        assert "did not answer" in notes[0]
+
+
+def test_a_refused_login_is_reported_without_the_password(broker, until):
+    broker.start(anonymous=False)
+    notes = []
+    with Publisher(broker.url.replace("//", "//ada:hunter2@"), report=notes.append):
+        until(lambda: notes)
+    assert notes == [
+        f"MQTT: the broker at 127.0.0.1:{broker.port} refused the connection (Not authorized)"
+    ]
