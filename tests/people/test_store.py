@@ -114,3 +114,10 @@ def test_someone_elses_file_is_left_alone(tmp_path, content):
     with pytest.raises(GalleryError, match="not a facegauge gallery"):
         Gallery(path)
     assert path.read_bytes() == before
+
+
+def test_a_reserved_name_goes_with_its_person(gallery):
+    gallery.store.reserve("Zebedee")
+    gallery.enroll_embeddings("zebedee", random_embeddings(0))
+    gallery.forget("Zebedee")
+    assert b"ebedee" not in gallery.store.path.read_bytes()

@@ -12,6 +12,7 @@ import pytest
 from PIL import Image
 
 from facegauge import Gallery
+from facegauge.arrays import unit
 from facegauge.web.compreface.examples import Examples
 from facegauge.web.guards import Limits
 
@@ -145,7 +146,7 @@ def test_force_keeps_another_person(api, gallery, demo):
 def test_pages_cover_every_photo_once(api, gallery, size):
     random = np.random.default_rng(0)
     for name, count in {"b": 5, "a": 1, "d": 3, "c": 2}.items():
-        gallery.enroll_embeddings(name, random.normal(size=(count, 128)), force=True)
+        gallery.enroll_embeddings(name, unit(random.normal(size=(count, 128))), force=True)
 
     for subject, expected in {"": "abbbbbccddd", "B": "bbbbb", "nobody": ""}.items():
         count = math.ceil(len(expected) / size)

@@ -22,6 +22,7 @@ def identify(
     stranger_rate: options.StrangerRate = 0.01,
     stranger_share: options.StrangerShare = 0.5,
     profile: options.ProfileName = None,
+    cluster: options.Cluster = None,
     gallery: options.GalleryFile = None,
     model: options.ModelName = None,
     models: options.Models = None,
@@ -38,6 +39,7 @@ def identify(
         profile=profile,
         stranger_rate=stranger_rate,
         stranger_share=stranger_share,
+        cluster=cluster,
     ) as opened:
         advise_on(opened.roster(), opened.store.path)
         files = list(each_photo(paths))  # listed first, so that drawn copies are never read back

@@ -50,6 +50,10 @@ StrangerShare = Annotated[
         help="The share of faces that are strangers'; moves only the probability.",
     ),
 ]
+Cluster = Annotated[
+    str | None,
+    typer.Option("--cluster", metavar="ADDRESS", help="Send the photos to this Dask scheduler."),
+]
 Json = Annotated[bool, typer.Option("--json", help="Write JSON Lines to standard output.")]
 
 
@@ -68,6 +72,7 @@ def open_gallery(
     profile: str | None = None,
     stranger_rate: float = 0.01,
     stranger_share: float = 0.5,
+    cluster: str | None = None,
 ) -> "Gallery":
     from facegauge.people.gallery import Gallery
     from facegauge.vision.recogniser import load_recogniser
@@ -81,4 +86,5 @@ def open_gallery(
         profile=profile,
         stranger_rate=stranger_rate,
         stranger_share=stranger_share,
+        cluster=cluster,
     )

@@ -1,6 +1,6 @@
 """Decides which photos join a person, and what to tell the user about each."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -14,6 +14,7 @@ from facegauge.people import names
 from facegauge.people.roster import Roster
 from facegauge.people.store import Sample, Store
 from facegauge.vision import FaceFinder, Photo, PhotoSource, Quality, dominant
+from facegauge.vision.batch import apply
 from facegauge.vision.crop import crop_of
 from facegauge.vision.face import NO_FACE
 from facegauge.vision.sources import file_of
@@ -101,6 +102,14 @@ def take_sample(finder: FaceFinder, source: PhotoSource) -> Sample | Skipped:
         return Skipped(Skip.UNUSABLE, "seen from the side; use a photo that shows both eyes")
     embedding = finder.describe(photo, outline).embedding
     return Sample(file_of(source), embedding, crop_of(photo, outline), quality)
+
+
+def take_samples(
+    finder: FaceFinder, sources: Iterable[PhotoSource], cluster: str | None = None
+) -> Iterator[tuple[str | None, Sample | Skipped]]:
+    """Each photo's file and sample, in order, on all cores."""
+    for file, taken in apply(finder, take_sample, sources, cluster):
+        yield file, Skipped(Skip.UNREADABLE, str(taken)) if isinstance(taken, PhotoError) else taken
 
 
 def enrol(

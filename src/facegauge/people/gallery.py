@@ -2,8 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
-from itertools import groupby
+from itertools import groupby, tee
 from pathlib import Path
 from typing import Self
 
@@ -17,12 +16,13 @@ from facegauge.files import StrPath
 from facegauge.people import names
 from facegauge.people.binding import Binding
 from facegauge.people.embeddings import checked
-from facegauge.people.enrolment import Enrolment, Skipped, enrol, take_sample
+from facegauge.people.enrolment import Enrolment, Skipped, enrol, take_samples
 from facegauge.people.model import no_profile
 from facegauge.people.results import IdentifiedFace, IdentifiedPhoto, Match
 from facegauge.people.roster import Roster
 from facegauge.people.store import Person, Sample, Store, StoredPhoto, Version
 from facegauge.vision import FaceFinder, PhotoSource
+from facegauge.vision.batch import apply
 from facegauge.vision.sources import Photos, each_photo, file_of
 
 _ADVISED_UP_TO = 2000  # people; beyond this, looking for a double would slow every enrolment
@@ -40,6 +40,7 @@ class Gallery:
         profile: A profile's name or file, in place of the gallery's own.
         stranger_rate: At most this share of strangers get a name.
         stranger_share: The share of faces that are strangers'; it moves only `probability`.
+        cluster: A Dask scheduler's address, for the photos of `enroll_all` and `identify_all`.
     """
 
     def __init__(
@@ -52,7 +53,9 @@ class Gallery:
         profile: StrPath | Profile | None = None,
         stranger_rate: float = STRANGER_RATE,
         stranger_share: float = STRANGER_SHARE,
+        cluster: str | None = None,
     ) -> None:
+        self._cluster = cluster
         self.strangers = Strangers(rate=stranger_rate, share=stranger_share)
         self._loaded: tuple[Version, Roster] | None = None
         self.store = Store(Path(path).expanduser())
@@ -91,15 +94,11 @@ class Gallery:
         self, people: Iterable[tuple[str, Photos]], *, force: bool = False
     ) -> Iterator[Enrolment]:
         """Enrols (name, photos) pairs on all cores; each is saved before it is yielded."""
-
-        def examine(job: tuple[str, PhotoSource]) -> tuple[str, str | None, Sample | Skipped]:
-            name, source = job
-            return name, file_of(source), take_sample(self.finder, source)
-
         jobs = ((names.tidy(name), each) for name, photos in people for each in each_photo(photos))
-        examined = (job for job in self.finder.map(examine, jobs) if isinstance(job, tuple))
-        for name, group in groupby(examined, key=lambda job: job[0]):
-            yield self.enroll_samples(name, [job[1:] for job in group], force=force)
+        owners, sources = tee(jobs)
+        taken = take_samples(self.finder, (source for _, source in sources), self._cluster)
+        for name, group in groupby(zip(owners, taken, strict=True), key=lambda job: job[0][0]):
+            yield self.enroll_samples(name, [outcome for _, outcome in group], force=force)
 
     def enroll_samples(
         self,
@@ -133,21 +132,18 @@ class Gallery:
     def identify(self, photo: PhotoSource) -> list[IdentifiedFace]:
         """Every face in a photo, largest first, with who it is."""
         try:
-            return self._identify(self.roster(), photo)
+            return self.roster().identify(self.finder.find(photo))
         except PhotoError as error:
             raise error.about(file_of(photo)) from error.__cause__
 
     def identify_all(self, photos: Photos) -> Iterator[IdentifiedPhoto]:
         """Identifies photos in order, on all cores. A bad file has an `error`; the rest go on."""
-
-        def identify(roster: Roster, photo: PhotoSource) -> IdentifiedPhoto:
-            try:
-                return IdentifiedPhoto(file_of(photo), None, self._identify(roster, photo))
-            except PhotoError as error:
-                return IdentifiedPhoto(file_of(photo), str(error), [])
-
-        results = self.finder.map(partial(identify, self.roster()), each_photo(photos))
-        return (result for result in results if isinstance(result, IdentifiedPhoto))
+        roster = self.roster()
+        for file, found in apply(self.finder, FaceFinder.find, each_photo(photos), self._cluster):
+            if isinstance(found, PhotoError):
+                yield IdentifiedPhoto(file, str(found), [])
+            else:
+                yield IdentifiedPhoto(file, None, roster.identify(found))
 
     def people(self) -> list[Person]:
         """Everyone enrolled, by name."""
@@ -206,7 +202,3 @@ class Gallery:
                 raise no_profile(self.model)
             self._loaded = (version, roster)
         return roster
-
-    def _identify(self, roster: Roster, photo: PhotoSource) -> list[IdentifiedFace]:
-        faces = self.finder.find(photo)
-        return [IdentifiedFace.of(roster.match(face.embedding), face.box) for face in faces]

@@ -11,8 +11,9 @@ from facegauge.calibration.profile import Profile
 from facegauge.calibration.scale import Scale, Strangers
 from facegauge.calibration.space import Space
 from facegauge.errors import UsageError
-from facegauge.people.results import Match
+from facegauge.people.results import IdentifiedFace, Match
 from facegauge.people.store import EMBEDDING, Mean
+from facegauge.vision import Face
 
 _NOBODY = Match(None, None, None, 0.0, Band.RED, 0.0)
 
@@ -75,6 +76,10 @@ class Roster:
             )
         probe = self.space.points(self.space.prepare(embedding))
         return self.space.distances(probe, self.templates)
+
+    def identify(self, faces: list[Face]) -> list[IdentifiedFace]:
+        """Who each face is, and where."""
+        return [IdentifiedFace.of(self.match(face.embedding), face.box) for face in faces]
 
     def match(self, embedding: Floats) -> Match:
         """Who this is, if anyone."""

@@ -15,6 +15,7 @@ from facegauge.people.database import Database
 from facegauge.vision import Quality
 
 EMBEDDING = np.dtype("<f4")
+_RESERVED = "reserved:"  # starts the key of a setting that holds a name with no photo yet
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +74,21 @@ class Store(Database):
             sql.execute("DELETE FROM settings WHERE key = ?", (key,))
             if value is not None:
                 sql.execute("INSERT INTO settings VALUES (?, ?)", (key, value))
+
+    def reserved(self) -> list[str]:
+        """Names that wait for a first photo, which takes them off this list."""
+        with self.transaction() as sql:
+            query = "SELECT value FROM settings WHERE key GLOB ?"
+            return [name for (name,) in sql.execute(query, (f"{_RESERVED}*",))]
+
+    def reservation(self, name: str) -> str | None:
+        return self.setting(_RESERVED + names.key(name))
+
+    def reserve(self, name: str) -> None:
+        self.set(_RESERVED + names.key(name), names.tidy(name))
+
+    def release(self, name: str) -> None:
+        self.set(_RESERVED + names.key(name), None)
 
     def version(self) -> Version:
         with self.transaction():
@@ -161,6 +177,7 @@ class Store(Database):
         with self.transaction(write=True) as sql:
             new = "INSERT OR IGNORE INTO people VALUES (NULL, ?, ?, 0, x'', 0)"
             sql.execute(new, (names.key(name), names.tidy(name)))
+            self.release(name)
             person = _id_of(sql, name)
             insert = "INSERT INTO photos VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)"
             ids = [sql.execute(insert, (person, *_row_of(each))).lastrowid for each in samples]
@@ -178,6 +195,7 @@ class Store(Database):
     def rename(self, old: str, new: str, *, merge: bool = False) -> Person:
         with self.transaction(write=True) as sql:
             self.require(old)
+            self.release(new)
             person = _id_of(sql, old)
             if names.key(old) == names.key(new) or not self.person(new):
                 update = "UPDATE people SET key = ?, name = ? WHERE id = ?"

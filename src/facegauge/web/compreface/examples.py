@@ -58,7 +58,6 @@ class Examples:
                     f"plainly another person than {photo.name}'s other photos; if it is them, "
                     "add `force=true` or use `facegauge enroll --force`",
                 )
-            self.subjects.settle(subject)
             id = photo.id or self._original(subject, taken).id
             return Example(UUID(int=self._base() + id), photo.name)
 
@@ -96,7 +95,6 @@ class Examples:
         with self.store.transaction(write=True):
             for image_id in image_ids:
                 if photo := self._find(image_id):
-                    self.subjects.settle(photo.name)
                     self.store.remove_photo(photo.id)
                     if not self.store.person(photo.name):
                         self.subjects.add(photo.name)
