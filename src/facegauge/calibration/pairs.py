@@ -76,10 +76,9 @@ def all_pairs(
     A weighted sample of that size stands for the rest.
     """
     rows = rng.permutation(np.arange(len(population.person)) if rows is None else rows)
+    own = _own_pairs(population, space, rows, 3 * kept)
     return Pairs.of(
-        population,
-        *_own_pairs(population, space, rows, 3 * kept),
-        *_stranger_pairs(population, space, rows[:MOST_PHOTOS], kept, rng),
+        population, *own, _stranger_pairs(population, space, rows[:MOST_PHOTOS], kept, rng)
     )
 
 
@@ -104,7 +103,7 @@ def _own_pairs(population: Population, space: Space, rows: Ints, kept: int) -> I
 
 def _stranger_pairs(
     population: Population, space: Space, rows: Ints, kept: int, rng: np.random.Generator
-) -> Iterator[_Found]:
+) -> _Found:
     def blocks(among: Ints) -> Iterator[tuple[Ints, Ints, Floats, Bools]]:
         for first, second, distance, wanted in _blocks(population, space, among):
             different = population.person[first, None] != population.person[second]
@@ -116,11 +115,15 @@ def _stranger_pairs(
     if chance < 1:
         pilot = [distance[wanted] for _, _, distance, wanted in blocks(rows[:_PILOT_PHOTOS])]
         near = float(np.quantile(np.concatenate([*pilot, [0.0]]), chance))
+    found, rest = [], 0
     for first, second, distance, wanted in blocks(rows):
         is_near = distance < near
         sampled = rng.random(distance.shape, np.float32) < chance
         a, b = np.nonzero(wanted & (is_near | sampled))
-        yield first[a], second[b], distance[a, b], np.where(is_near[a, b], 1, 1 / chance)
+        found.append((first[a], second[b], distance[a, b], is_near[a, b]))
+        rest += int(np.count_nonzero(wanted & ~is_near))
+    first, second, distance, is_near = map(np.concatenate, zip(*found, strict=True))
+    return first, second, distance, np.where(is_near, 1, rest / max(1, int((~is_near).sum())))
 
 
 def _blocks(

@@ -12,7 +12,9 @@ from pathlib import Path
 import numpy as np
 
 from facegauge.arrays import Floats
+from facegauge.errors import UsageError
 from facegauge.files import StrPath
+from facegauge.people.embeddings import checked
 from facegauge.people.labelled import Labelled, short_name
 from facegauge.tables import Row, Table, TableError, open_table, plain_name
 
@@ -47,8 +49,10 @@ def _gathered(path: StrPath, records: Iterable[_Record]) -> Labelled:
             )
         people.append(person)
         files.append(file)
-        with np.errstate(over="ignore"):
-            values += embedding.astype(np.float32).tobytes()
+        try:
+            values += checked(embedding).tobytes()
+        except UsageError as error:
+            raise TableError(f"{path}, {place}: {error}") from error
     if not width:
         raise TableError(f"{path}: it holds no embeddings")
     embeddings = np.frombuffer(values, np.float32).reshape(-1, width)
