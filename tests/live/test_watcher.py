@@ -70,6 +70,11 @@ def test_crossing_people_keep_their_own_names(home, heads, order):
     assert score.named == score.due > 30
 
 
+def test_passing_slowly_behind_someone_is_one_visit(home, heads):
+    takes = film(crossing(heads["Obama"], heads["Biden"], 8), 8, rate=10)
+    assert story(frames_of(home, takes)) == [("arrived", None), ("arrived", "Obama")]
+
+
 def test_blanked_frames_do_not_flicker(home, heads):
     takes = list(film(standing(heads["Obama"]), 4, blanked=0.2))
     score = Score().add(home, takes)

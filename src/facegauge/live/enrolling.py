@@ -36,7 +36,7 @@ def enroll_all(
 def each_source(sources: Iterable[Source]) -> Iterator[Source]:
     """Each source in turn; a folder gives its photos, and then its videos."""
     for source in sources:
-        if isinstance(source, int) or is_video(source):
+        if isinstance(source, int) or not os.path.isdir(source):  # noqa: PTH112 ("" is no folder)
             yield source
             continue
         inside = (path.relative_to(source) for path in sorted(Path(source).rglob("*.*")))

@@ -151,11 +151,12 @@ def _sharpest(person: list[_Candidate]) -> list[list[_Candidate]]:
     """Ever wider choices of frames, from the sharp, lit and typical ones to all of them."""
     sound = [each for each in person if not each.quality.faults] or person
     typical = sound[: math.ceil(0.85 * len(sound))]  # the oddest have a hand over the face
+    usual = np.percentile([each.score for each in typical], 75)
+    clear = [each for each in typical if each.score >= usual - 0.02]
     # Against the middle ones and not the sharpest, as fingers and hair also count as detail.
-    least = 0.85 * np.percentile([each.quality.sharpness for each in typical], 60)
-    clear = np.percentile([each.score for each in typical], 60) - 0.02
-    sharp = [each for each in typical if each.quality.sharpness >= least]
-    return [[each for each in sharp if each.score >= clear] or sharp, sharp, sound]
+    least = 0.85 * np.percentile([each.quality.sharpness for each in clear], 60)
+    sharp = [[e for e in some if e.quality.sharpness >= least] for some in (clear, typical)]
+    return [*sharp, sound]
 
 
 def _varied(choices: list[list[_Candidate]]) -> list[_Candidate]:

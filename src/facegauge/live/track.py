@@ -24,6 +24,7 @@ class Track:
         self.semaphore = Semaphore()
         self.sighting = self._examined = sighting
         self.born = self.seen = self.trusted = self._looked = look.time
+        self.behind = look.time  # when it was last taken to be behind another face
         self.hidden = False  # missing, with someone else where it might have been
         self._doubted = False  # the last look did not bear it out
         self._cut = False  # the picture has jumped since the last clear look that did

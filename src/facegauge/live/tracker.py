@@ -10,6 +10,7 @@ from facegauge.live.track import HOLD, Track
 from facegauge.vision import FaceFinder, Photo
 
 _REPLACED = 0.25  # seconds after which a face whose place a newcomer has taken is gone
+_BEHIND = 3.0  # seconds for which someone may stay behind another face
 _SAME_VISIT = 60.0  # seconds within which a stranger who is found again has not started afresh
 
 
@@ -43,7 +44,8 @@ class Tracker:
         for sighting in sightings:
             track, look = continuing.get(sighting), None
             if track.is_due(sighting, time) if track else self._is_worth_a_look(sighting):
-                look = self._look(finder, photo, sighting, time)
+                crowded = any(other.covers(sighting) for other in continuing if other != sighting)
+                look = self._look(finder, photo, sighting, time, crowded=crowded)
             if look and not (track and track.agrees(look, cut=False)):
                 examined.append(_Examined(sighting, look, track))
             elif track:
@@ -52,21 +54,22 @@ class Tracker:
                     track.examine(sighting, look, cut=False)
                 else:
                     track.follow(sighting, time)
-        for sighting, look, _ in self._reunite(examined, free):
-            if self._may_be_emerging(sighting, time):
-                continue
-            evidence = Evidence(self.limits, self._tries_so_far(look))
-            self.tracks.append(Track(next(self._ids), sighting, look, evidence))
-        present = [track for track in self.tracks if track.seen == time]
+        newcomers = self._reunite(examined, free)
+        behind = [track for track in free if self._is_behind_another(track, time)]
+        for track in behind:
+            track.behind = time
+        for sighting, look, _ in newcomers:
+            # Half a face beside the one that someone went behind says nothing yet.
+            if not (behind and self._covering(sighting, time)):
+                evidence = Evidence(self.limits, self._tries_so_far(look))
+                self.tracks.append(Track(next(self._ids), sighting, look, evidence))
         for track in free:
-            track.hidden |= any(
-                other.born > track.seen or other.sighting.covers(track.sighting)
-                for other in present
-            )
+            succeeded = any(other.born > track.seen for other in self.tracks)
+            track.hidden |= succeeded or bool(self._covering(track.sighting, time))
 
     def retire(self, time: float) -> list[Track]:
         """Ends and returns the tracks that were replaced, or have been missing for too long."""
-        ended = [t for t in self.tracks if time - t.seen > HOLD or self._is_replaced(t, time)]
+        ended = [track for track in self.tracks if self._is_gone(track, time)]
         self.tracks = [track for track in self.tracks if track not in ended]
         self._strangers.extend(track for track in ended if track.evidence.row is None)
         while self._strangers and time - self._strangers[0].seen > _SAME_VISIT:
@@ -94,13 +97,13 @@ class Tracker:
         return sighting.is_sure or any(sighting.offset(t.sighting) < 1 for t in self.tracks)
 
     def _look(
-        self, finder: FaceFinder, photo: Photo, sighting: Sighting, time: float
+        self, finder: FaceFinder, photo: Photo, sighting: Sighting, time: float, *, crowded: bool
     ) -> Look | None:
         outline = sighting.outline or finder.confirm(photo, sighting.detection)
         if outline is None:
             return None
         embedding = finder.describe(photo, outline).embedding
-        weak = outline.in_profile or not outline.mesh_fits
+        weak = crowded or outline.in_profile or not outline.mesh_fits
         return Look.of(self.limits.roster, embedding, time, weak=weak)
 
     def _reunite(self, examined: list[_Examined], free: list[Track]) -> list[_Examined]:
@@ -125,21 +128,26 @@ class Tracker:
                 track.examine(sighting, look, cut=track is not follows)
         return list(left.values())
 
-    def _may_be_emerging(self, sighting: Sighting, time: float) -> bool:
-        """Half a face beside another says nothing yet, if someone went missing behind that one."""
-        return any(track.hidden for track in self.tracks) and any(
-            track.born < track.seen == time and track.sighting.covers(sighting)
-            for track in self.tracks
-        )
-
     def _tries_so_far(self, look: Look) -> float:
         """A stranger who looks away and back gets a new track, but no fresh start."""
         earlier = [t.evidence for t in (*self._strangers, *self.tracks) if t.evidence.row is None]
         tries = (e.tries + 1 for e in earlier if e.apart(look) <= self.limits.unit)
         return max(tries, default=1.0)
 
-    def _is_replaced(self, track: Track, time: float) -> bool:
-        return time - track.trusted >= _REPLACED and any(
-            other.born > track.seen and other.seen == time and other.sighting.covers(track.sighting)
-            for other in self.tracks
+    def _covering(self, sighting: Sighting, time: float) -> list[Track]:
+        """The tracks seen in this frame that overlap a place."""
+        return [t for t in self.tracks if t.seen == time and t.sighting.covers(sighting)]
+
+    def _is_behind_another(self, track: Track, time: float) -> bool:
+        """Whether it went missing where someone is who was in view together with it."""
+        return any(other.born <= track.seen for other in self._covering(track.sighting, time))
+
+    def _is_gone(self, track: Track, time: float) -> bool:
+        if track.seen == time:
+            return False
+        replaced = track.behind < time and self._covering(track.sighting, time)
+        return (
+            time - max(track.seen, track.behind) > HOLD
+            or time - track.seen > _BEHIND
+            or (bool(replaced) and time - track.trusted >= _REPLACED)
         )
