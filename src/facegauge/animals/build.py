@@ -17,7 +17,8 @@ from facegauge.files import StrPath
 from facegauge.tables import plain_name
 
 FEWEST_FACES = 3
-_BALANCED_ON = 100_000  # simulated people
+_PEOPLE_PER_ANIMAL = 35_000  # simulated; leaves each share a relative error of 0.5%
+_MOST_COSTS = 50_000_000  # people times animals, which bounds the memory
 _BALANCING_SEED = 7_001  # not the audit's, which must meet other people
 _PRIMATE = re.compile(
     r"(^|_)apes?(_|$)|baboon|bonobo|capuchin|chimp|colobus|gelada|gibbon|gorilla|langur|macaque"
@@ -79,10 +80,11 @@ def with_animals(cast: Cast, animals: Sequence[Animal]) -> Cast:
     for animal in animals:
         if (twin := seen.setdefault(animal.proportions, animal)) is not animal:
             raise CastError(f"{twin.name} and {animal.name} have the same proportions; remove one")
-    people = cast.steady.simulate(_BALANCED_ON, np.random.default_rng(_BALANCING_SEED))
+    size = min(_PEOPLE_PER_ANIMAL * min(len(animals), 12), _MOST_COSTS // len(animals))
+    people = cast.steady.simulate(size, np.random.default_rng(_BALANCING_SEED))
     ranker = Ranker(cast.replace(animals=animals))
     costs = np.concatenate(
-        [ranker.distances(part) ** 2 for part in np.split(people, 10)], dtype="f"
+        [ranker.distances(part) ** 2 for part in np.array_split(people, 10)], dtype="f"
     )
     offsets = equal_share_offsets(costs).round(7).tolist()
     balanced = [
