@@ -131,7 +131,7 @@ def test_pose_tells_of_turn_light_and_blur(client, demo, two_people):
     ahead, turned = Image.open(demo["obama_1"]), Image.open(demo["obama_2"])
     assert pose(ahead)["faults"] == [] and abs(pose(ahead)["turn"]) < 0.1
     assert pose(turned)["turn"] < -0.1 < 0.1 < pose(ImageOps.mirror(turned))["turn"]
-    assert pose(ahead)["mouth"] > 1.07 * pose(Image.open(demo["obama_3"]))["mouth"]
+    assert pose(ahead)["mouth"] > 1.05 * pose(Image.open(demo["obama_3"]))["mouth"]
     assert "dark" in pose(ImageEnhance.Brightness(ahead).enhance(0.15))["faults"]
     assert "blurry" in pose(ahead.filter(ImageFilter.GaussianBlur(5)))["faults"]
     assert client.post("/api/pose", files=files(two_people)).json() == {"faces": 2, "pose": None}

@@ -197,7 +197,7 @@ def test_without_the_key_the_page_says_what_to_do(page, server):
     assert server.key not in page.url
 
 
-def test_a_refused_or_withheld_camera_is_explained(page, visit):
+def test_a_refused_or_withheld_camera_is_explained(page, visit, demo):
     page.context.clear_permissions()
     visit()
     press(page, "Start camera")
@@ -205,7 +205,11 @@ def test_a_refused_or_withheld_camera_is_explained(page, visit):
     page.add_init_script("delete Navigator.prototype.mediaDevices")  # as on plain http from afar
     page.reload()
     expect(page.get_by_text("only over https")).to_be_visible()
-    expect(page.get_by_role("button", name="Choose a photo")).to_be_visible()
+    page.set_viewport_size({"width": 320, "height": 640})
+    choose(page, "Choose a photo", __file__)
+    expect(page.get_by_role("alert")).to_be_visible()
+    choose(page, "Choose a photo", demo["biden"])  # the error must not cover the button
+    expect_reading(page, "Unknown", "red")
 
 
 def test_live_keeps_one_frame_in_flight_and_outlasts_an_outage(page, visit, camera):

@@ -12,7 +12,10 @@ const TROUBLES = {
   ],
   NotFoundError: ["No camera found", "Plug one in and try again, or use photos instead."],
   ended: ["The camera stopped", "It was unplugged or switched off. Check it, then try again."],
-  other: ["The camera would not start", "Another program may be using it. Close that, then try again."],
+  other: [
+    "The camera would not start",
+    "Another program may be using it. Close that, then try again.",
+  ],
 };
 
 let chosenDevice;
@@ -46,7 +49,8 @@ export function grabberFor(video) {
   const context = canvas.getContext("2d", { alpha: false, willReadFrequently: true });
   return () => {
     const { videoWidth: width, videoHeight: height } = video;
-    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    if (canvas.width !== width || canvas.height !== height)
+      Object.assign(canvas, { width, height });
     context.drawImage(video, 0, 0);
     // Not toBlob: that waits for the page to fall idle, which a playing video seldom lets it.
     const text = atob(canvas.toDataURL("image/jpeg", 0.9).split(",")[1]);

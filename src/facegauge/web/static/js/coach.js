@@ -4,14 +4,34 @@ const HOLD_MS = 500; // a pose is held this long, so that the photo is not taken
 const PATIENCE_MS = 6000; // after this much good picture, any pose will do
 const TURNED = 0.13;
 const TOO_TURNED = 0.45;
-const SMILING = 1.07; // times as wide as the same mouth at rest
+const SMILING = 1.05; // times as wide as the same mouth at rest
 
 // `turn` is positive towards the picture's right, which is the person's own left.
 export const STEPS = [
-  { icon: "ahead", label: "Ahead", ask: "Look straight ahead", met: (pose) => Math.abs(pose.turn) < TURNED },
-  { icon: "smile", label: "Smile", ask: "Now smile", met: (pose, rest) => pose.mouth > SMILING * rest.mouth },
-  { icon: "left", label: "Left", ask: "Turn a little to your left", met: (pose, rest) => pose.turn > rest.turn + TURNED },
-  { icon: "right", label: "Right", ask: "Turn a little to your right", met: (pose, rest) => pose.turn < rest.turn - TURNED },
+  {
+    icon: "ahead",
+    label: "Ahead",
+    ask: "Look straight ahead",
+    met: (pose) => Math.abs(pose.turn) < TURNED,
+  },
+  {
+    icon: "smile",
+    label: "Smile",
+    ask: "Now smile",
+    met: (pose, rest) => pose.mouth > SMILING * rest.mouth,
+  },
+  {
+    icon: "left",
+    label: "Left",
+    ask: "Turn a little to your left",
+    met: (pose, rest) => pose.turn > rest.turn + TURNED,
+  },
+  {
+    icon: "right",
+    label: "Right",
+    ask: "Turn a little to your right",
+    met: (pose, rest) => pose.turn < rest.turn - TURNED,
+  },
 ];
 
 const FAULTS = {
@@ -28,7 +48,8 @@ export function obstacle({ faces, pose }, { width, height }) {
   if (size < 0.2) return FAULTS["small-face"];
   if (size > 0.85) return "Move back a little.";
   if (x0 <= 0 || y0 <= 0 || x1 >= width || y1 >= height) return "Move towards the middle.";
-  if (pose.in_profile || Math.abs(pose.turn) > TOO_TURNED) return "Not so far: keep both eyes in view.";
+  if (pose.in_profile || Math.abs(pose.turn) > TOO_TURNED)
+    return "Not so far: keep both eyes in view.";
   return FAULTS[Object.keys(FAULTS).find((fault) => pose.faults.includes(fault))];
 }
 

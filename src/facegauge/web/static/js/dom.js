@@ -47,7 +47,8 @@ export function urlOf(blob, signal) {
 
 /** Gives the keyboard a place again when the control that had the focus has gone. */
 export function rescueFocus() {
-  if (document.activeElement === document.body) document.querySelector("main").focus({ preventScroll: true });
+  if (document.activeElement === document.body)
+    document.querySelector("main").focus({ preventScroll: true });
 }
 
 export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));

@@ -45,7 +45,8 @@ async function show() {
   const view = VIEWS.find(({ id }) => location.hash === `#${id}`) ?? VIEWS[0];
   document.title = `${view.title} · facegauge`;
   nav.hidden = false;
-  for (const link of nav.children) set(link, { "aria-current": link.hash === `#${view.id}` && "page" });
+  for (const link of nav.children)
+    set(link, { "aria-current": link.hash === `#${view.id}` && "page" });
   const content = await api
     .gallery()
     .then((gallery) => view.build({ gallery, signal }))
@@ -55,10 +56,17 @@ async function show() {
 
 function failure(error) {
   const again = button("Try again", { kind: "primary", action: show });
-  return h("div.card.locked", { role: "alert" }, empty("alert", "That did not load", error.message, again));
+  return h(
+    "div.card.locked",
+    { role: "alert" },
+    empty("alert", "That did not load", error.message, again),
+  );
 }
 
-fill(nav, VIEWS.map((view) => h("a", { href: `#${view.id}` }, icon(view.icon), view.title)));
+fill(
+  nav,
+  VIEWS.map((view) => h("a", { href: `#${view.id}` }, icon(view.icon), view.title)),
+);
 offerThemes(document.querySelector("#theme"));
 addEventListener("locked", lock);
 addEventListener("hashchange", () => show().then(() => scrollTo(0, 0)));

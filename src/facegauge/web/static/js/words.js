@@ -9,6 +9,8 @@ export const BANDS = {
 export const count = (number, one, many = `${one}s`) =>
   `${number.toLocaleString("en")} ${number === 1 ? one : many}`;
 
+export const fileName = (path) => path.split(/[\\/]/).at(-1);
+
 /** Rounded down, so that a red 0.329 never reads as a yellow 0.33. */
 export const score = (value) => (Math.floor(value * 100) / 100).toFixed(2);
 

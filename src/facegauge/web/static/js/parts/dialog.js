@@ -15,7 +15,11 @@ export function openDialog(title) {
     element.remove();
     rescueFocus();
   };
-  const header = h("header", caption, button("Close", { kind: "quiet round", symbol: "cross", action: close }));
+  const header = h(
+    "header",
+    caption,
+    button("Close", { kind: "quiet round", symbol: "cross", action: close }),
+  );
   const element = h("dialog", { "aria-labelledby": caption.id, onclose }, header, body);
   document.body.append(element);
   element.showModal();
@@ -41,5 +45,7 @@ export function ask({ title, content, verb, danger = false, action }) {
     event.preventDefault();
     whileBusy(submit, () => action().then(dialog.close), errors);
   };
-  dialog.show(h("form.stack", { onsubmit }, content, errors.element, h("div.row.end", cancel, submit)));
+  dialog.show(
+    h("form.stack", { onsubmit }, content, errors.element, h("div.row.end", cancel, submit)),
+  );
 }

@@ -4,7 +4,8 @@ import { svg } from "../dom.js";
 
 const ring = (x, y, r) => `M${x - r} ${y}a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0`;
 const HEAD = ring(12, 12, 9.5);
-const CAMERA = "M3 9a2 2 0 0 1 2-2h2.5L9 4.5h6L16.5 7H19a2 2 0 0 1 2 2v9a2 2 0 0 1-2 2H5a2 2 0 0 1-2-2z";
+const CAMERA =
+  "M3 9a2 2 0 0 1 2-2h2.5L9 4.5h6L16.5 7H19a2 2 0 0 1 2 2v9a2 2 0 0 1-2 2H5a2 2 0 0 1-2-2z";
 
 const PATHS = {
   ahead: `${HEAD}M9 9.5v1M15 9.5v1M9.5 15.5h5`,

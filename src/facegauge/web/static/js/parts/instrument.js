@@ -8,7 +8,10 @@ import { lamp, semaphore } from "./semaphore.js";
 const NONE = "–";
 
 export const facts = (pairs) =>
-  h("dl.facts", pairs.map(([label, value]) => h("div", h("dt", label), h("dd", value))));
+  h(
+    "dl.facts",
+    pairs.map(([label, value]) => h("div", h("dt", label), h("dd", value))),
+  );
 
 /** A compact reading, for lists. */
 export const readingRow = ({ name, band, confidence }, figure) =>
@@ -28,7 +31,8 @@ export function instrument(gallery) {
   const verdict = h("div.verdict", { "aria-live": "polite", "aria-atomic": "true" }, name, words);
   const figures = facts([["Confidence"], ["Probability"], ["Distance"]]);
   const [confidence, chance, distance] = figures.querySelectorAll("dd");
-  chance.parentNode.title = "How often the nearest enrolled person is the right one, at this distance";
+  chance.parentNode.title =
+    "How often the nearest enrolled person is the right one, at this distance";
 
   /** Shows a face; without one, the two lines of `idle`. */
   function show(face, idle) {

@@ -6,13 +6,22 @@ import { icon } from "./icon.js";
 const TOAST_MS = 5000;
 
 export const heading = (title, lead, ...actions) =>
-  h("div.heading", h("div", h("h1", title), h("p", lead)), actions.length > 0 && h("div.row", actions));
+  h(
+    "div.heading",
+    h("div", h("h1", title), h("p", lead)),
+    actions.length > 0 && h("div.row", actions),
+  );
 
 export const empty = (emblem, title, text, ...actions) =>
   h("div.empty", h("span.emblem", icon(emblem)), h("h2", title), h("p", text), actions);
 
 export const notice = (band, ...content) =>
-  h("p.notice", { "data-band": band }, icon(band === "green" ? "check" : "alert"), h("span", content));
+  h(
+    "p.notice",
+    { "data-band": band },
+    icon(band === "green" ? "check" : "alert"),
+    h("span", content),
+  );
 
 /** A place for errors, which stay until the next attempt. */
 export function errorSlot() {

@@ -29,7 +29,12 @@ export class Stage {
    */
   constructor(options) {
     this.#options = options;
-    const layers = [h("div.screen", this.#picture), this.#curtain, this.#tools, this.errors.element];
+    const layers = [
+      h("div.screen", this.#picture),
+      this.#curtain,
+      this.#tools,
+      this.errors.element,
+    ];
     this.element = acceptDrops(h("div.stage", { tabindex: -1 }, layers), options.onPhotos);
     this.#video.muted = true;
     this.#video.onresize = () => this.#shape(this.#video.videoWidth, this.#video.videoHeight);
@@ -44,7 +49,14 @@ export class Stage {
   async start() {
     if (!camera.cameraIsOffered()) return this.stop();
     const signal = this.#reset();
-    this.#draw(empty("camera", "Waiting for the camera", "If the browser asks, choose Allow.", this.#choose()));
+    this.#draw(
+      empty(
+        "camera",
+        "Waiting for the camera",
+        "If the browser asks, choose Allow.",
+        this.#choose(),
+      ),
+    );
     try {
       const stream = await camera.openCamera();
       const [track] = stream.getVideoTracks();
@@ -78,7 +90,11 @@ export class Stage {
     this.#reset();
     this.#still.src = picture;
     this.#shape(width, height);
-    const start = button("Start camera", { kind: "round", symbol: "camera", action: () => this.start() });
+    const start = button("Start camera", {
+      kind: "round",
+      symbol: "camera",
+      action: () => this.start(),
+    });
     this.#reveal(this.#still, [this.#choose("round"), camera.cameraIsOffered() && start]);
   }
 

@@ -64,7 +64,9 @@ export async function animalView({ signal }) {
     onPhotos: (photos) => whileBusy(go, () => match(photos), errors),
     onStop,
   });
-  const portraits = cast.animals.map(({ name, portrait }) => h("li", h("img", { src: portrait, alt: "" }), name));
+  const portraits = cast.animals.map(({ name, portrait }) =>
+    h("li", h("img", { src: portrait, alt: "" }), name),
+  );
   const studio = h(
     "div.split",
     stage.element,
@@ -80,7 +82,12 @@ export async function animalView({ signal }) {
 
 function frontalityMeter(gate) {
   const [figure, bar, hint] = [h("b"), h("span.bar"), h("p.small", { "aria-live": "polite" })];
-  const range = { role: "meter", "aria-label": "Frontality", "aria-valuemin": 0, "aria-valuemax": 1 };
+  const range = {
+    role: "meter",
+    "aria-label": "Frontality",
+    "aria-valuemin": 0,
+    "aria-valuemax": 1,
+  };
   const meter = h("div.marked", { ...range, "--mark": gate }, bar);
 
   function show(sight) {
@@ -90,8 +97,18 @@ function frontalityMeter(gate) {
     set(meter, { "aria-valuenow": score(value), "data-band": band, "--value": value });
     say(figure, frontality ? score(value) : "–");
     if (!sight) say(hint, "Start the camera; the bar must pass the mark.");
-    else if (!frontality) say(hint, sight.faces ? "One person at a time, please." : "No face in the picture.");
-    else say(hint, value >= gate ? "Good. Keep a relaxed face for two seconds." : `Turn to your ${frontality.turn}.`);
+    else if (!frontality)
+      say(hint, sight.faces ? "One person at a time, please." : "No face in the picture.");
+    else
+      say(
+        hint,
+        value >= gate
+          ? "Good. Keep a relaxed face for two seconds."
+          : `Turn to your ${frontality.turn}.`,
+      );
   }
-  return { parts: [h("div.row.apart", h("h2.eyebrow", "Facing the camera"), figure), meter, hint], show };
+  return {
+    parts: [h("div.row.apart", h("h2.eyebrow", "Facing the camera"), figure), meter, hint],
+    show,
+  };
 }

@@ -16,7 +16,13 @@ const BATCH = { bytes: 40e6, files: 50 }; // within the server's limits on one r
 /** `name` is given for someone already enrolled, and `photos` if some were dropped. */
 export function enrol({ name, photos: dropped, changed }) {
   const dialog = openDialog(name ? `Add photos of ${name}` : "Add a person");
-  const input = h("input", { required: true, pattern: ".*\\S.*", maxlength: 200, autofocus: true, dir: "auto" });
+  const input = h("input", {
+    required: true,
+    pattern: ".*\\S.*",
+    maxlength: 200,
+    autofocus: true,
+    dir: "auto",
+  });
   const agreed = consent();
   const who = () => name ?? input.value.trim();
 
@@ -31,11 +37,15 @@ export function enrol({ name, photos: dropped, changed }) {
       else useCamera();
     };
     const choose = () => form.reportValidity() && choosePhotos(save);
-    const [label, symbol] = photos ? [`Add ${count(photos.length, "photo")}`, "plus"] : ["Use the camera", "camera"];
+    const [label, symbol] = photos
+      ? [`Add ${count(photos.length, "photo")}`, "plus"]
+      : ["Use the camera", "camera"];
     const form = h(
       "form.stack",
       { onsubmit },
-      name ? h("p.muted", "Photos in a different light or place help most.") : [h("label.field", "Name", input), agreed],
+      name
+        ? h("p.muted", "Photos in a different light or place help most.")
+        : [h("label.field", "Name", input), agreed],
       h(
         "div.row.end",
         !photos && button("Choose photos", { symbol: "photo", action: choose }),
@@ -46,7 +56,14 @@ export function enrol({ name, photos: dropped, changed }) {
   }
 
   async function save(files) {
-    dialog.show(h("p.row", { role: "status" }, h("span.spinner"), `Looking at ${count(files.length, "photo")}…`));
+    dialog.show(
+      h(
+        "p.row",
+        { role: "status" },
+        h("span.spinner"),
+        `Looking at ${count(files.length, "photo")}…`,
+      ),
+    );
     const again = button("Try again", { action: () => begin() });
     const results = [];
     try {
@@ -58,7 +75,10 @@ export function enrol({ name, photos: dropped, changed }) {
       const live = h("a.button", { href: "#live" }, "Try it live");
       dialog.show(outcome(result), h("div.row.end", kept ? live : again, done));
     } catch (error) {
-      dialog.show(h("div", { role: "alert" }, notice("red", error.message)), h("div.row.end", again));
+      dialog.show(
+        h("div", { role: "alert" }, notice("red", error.message)),
+        h("div.row.end", again),
+      );
     }
     if (results.length) changed();
   }
@@ -67,7 +87,10 @@ export function enrol({ name, photos: dropped, changed }) {
 }
 
 function consent() {
-  const detail = h("span.muted.small", "A small picture of the face is kept until you choose Forget.");
+  const detail = h(
+    "span.muted.small",
+    "A small picture of the face is kept until you choose Forget.",
+  );
   const words = h("span", h("b", "This person has agreed to be recognised."), detail);
   return h("label.check", h("input", { type: "checkbox", required: true }), words);
 }
@@ -90,11 +113,21 @@ function outcome({ photos, total, advice }) {
   const remarks = photos
     .filter((photo) => !photo.kept || photo.advice.length)
     .map((photo) => {
-      const remark = photo.kept ? `kept, but ${photo.advice.join("; ")}` : `skipped: ${photo.reason}`;
-      return h("li", lamp(photo.kept || photo.code === "duplicate" ? "yellow" : "red"), h("span", h("b", photo.file), ` was ${remark}.`));
+      const remark = photo.kept
+        ? `kept, but ${photo.advice.join("; ")}`
+        : `skipped: ${photo.reason}`;
+      return h(
+        "li",
+        lamp(photo.kept || photo.code === "duplicate" ? "yellow" : "red"),
+        h("span", h("b", photo.file), ` was ${remark}.`),
+      );
     });
   return [
-    kept.length > 0 && h("div.thumbnails", kept.slice(0, 12).map((photo) => crop(photo.id))),
+    kept.length > 0 &&
+      h(
+        "div.thumbnails",
+        kept.slice(0, 12).map((photo) => crop(photo.id)),
+      ),
     h("p", `Kept ${kept.length} of ${count(photos.length, "photo")}; ${total} in all.`),
     remarks.length > 0 && h("ul.outcomes", remarks),
     advice.map((each) => notice("yellow", sentence(each))),

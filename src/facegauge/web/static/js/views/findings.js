@@ -7,7 +7,7 @@ import { crop } from "../parts/crop.js";
 import { ask } from "../parts/dialog.js";
 import { notice } from "../parts/messages.js";
 import { lamp } from "../parts/semaphore.js";
-import { count, sentence } from "../words.js";
+import { count, fileName, sentence } from "../words.js";
 import { enrol } from "./enrol.js";
 
 const SHOWN = 3;
@@ -19,18 +19,26 @@ export function findingsCard(changed) {
     if (!findings.length) return fill(slot, notice("green", "The check-up found nothing to mend."));
     const rows = findings.slice(0, limit).map((finding) => row(finding, changed));
     const rest = findings.length - limit;
-    const more = button(`Show ${rest} more`, { kind: "quiet", action: () => show(findings, Infinity) });
+    const more = button(`Show ${rest} more`, {
+      kind: "quiet",
+      action: () => show(findings, Infinity),
+    });
     const title = h("h2.eyebrow", `Check-up: ${count(findings.length, "thing")} to improve`);
-    fill(slot, h("section.card.stack.tight", title, h("ul.findings", rows, rest > 0 && h("li", more))));
+    fill(
+      slot,
+      h("section.card.stack.tight", title, h("ul.findings", rows, rest > 0 && h("li", more))),
+    );
   }
-  api.doctor().then(show, (error) => fill(slot, notice("red", `The check-up failed. ${error.message}`)));
+  api
+    .doctor()
+    .then(show, (error) => fill(slot, notice("red", `The check-up failed. ${error.message}`)));
   return slot;
 }
 
 function row(finding, changed) {
   const { serious, advice, command, photos, photo_ids: ids } = finding;
   // The picture stands beside it, so a file needs neither its folder nor its id.
-  const shorten = (text, file, at) => text.replace(`#${ids[at]} ${file}`, () => file.split(/[\\/]/).at(-1));
+  const shorten = (text, file, at) => text.replace(`#${ids[at]} ${file}`, () => fileName(file));
   const message = photos.reduce(shorten, finding.message);
   const step = command ? advice.replace(`: ${command}`, "") : advice; // the button stands for the command
   return h(
@@ -48,7 +56,10 @@ function fixes({ fix, people, photo_ids: ids }, changed) {
       for (const id of ids) await api.removePhoto(id);
       await changed(`Removed ${count(ids.length, "photo")}.`);
     };
-    return button(ids.length > 1 ? `Remove these ${ids.length}` : "Remove this photo", { symbol: "trash", action });
+    return button(ids.length > 1 ? `Remove these ${ids.length}` : "Remove this photo", {
+      symbol: "trash",
+      action,
+    });
   }
   if (fix === "merge") {
     const [kept, other] = people;

@@ -13,7 +13,11 @@ export function guide({ signal, done }) {
   const photos = [];
   const [ask, hint, oval] = [h("h3"), h("p"), h("div.oval")];
   const steps = STEPS.map((step) => h("li", h("span.crop", icon(step.icon)), step.label));
-  const takeNow = button("Take it now", { kind: "quiet", symbol: "camera", action: () => take(latest) });
+  const takeNow = button("Take it now", {
+    kind: "quiet",
+    symbol: "camera",
+    action: () => take(latest),
+  });
   const coaching = h("div.coach", { "aria-live": "polite" }, ask, hint);
   let latest = null;
 
@@ -58,5 +62,9 @@ export function guide({ signal, done }) {
   stage.overlay.append(oval);
   stage.start();
   showStep();
-  return [stage.element, coaching, h("div.stack.tight", h("ol.steps", steps), h("div.row.centred", takeNow))];
+  return [
+    stage.element,
+    coaching,
+    h("div.stack.tight", h("ol.steps", steps), h("div.row.centred", takeNow)),
+  ];
 }

@@ -23,7 +23,10 @@ export function liveView({ gallery, signal }) {
   function show(faces, idle) {
     reading.show(faces[0], idle);
     othersCard.hidden = faces.length < 2;
-    fill(others, faces.slice(1).map((face) => readingRow(face, score(face.confidence))));
+    fill(
+      others,
+      faces.slice(1).map((face) => readingRow(face, score(face.confidence))),
+    );
   }
 
   async function onFrame(frame, running) {
@@ -56,7 +59,10 @@ export function liveView({ gallery, signal }) {
     fill(overlay);
   }
 
-  const invitation = ["See who is there", "Start the camera, or drop a photo here. Nothing is recorded."];
+  const invitation = [
+    "See who is there",
+    "Start the camera, or drop a photo here. Nothing is recorded.",
+  ];
   const stage = new Stage({ signal, invitation, onFrame, onPhotos, onStop });
   const nobody = notice(
     "yellow",
@@ -65,7 +71,10 @@ export function liveView({ gallery, signal }) {
   );
   const panel = [reading.element, othersCard, gallery.people ? everyone.element : nobody];
   return [
-    heading("Who is this?", "A name only when the match is close enough, and a gauge for how close."),
+    heading(
+      "Who is this?",
+      "A name only when the match is close enough, and a gauge for how close.",
+    ),
     h("div.split", stage.element, h("div.stack", panel)),
   ];
 }
@@ -73,7 +82,10 @@ export function liveView({ gallery, signal }) {
 /** The distance from the largest face to each person, with a mark where naming begins. */
 function distancesPanel({ threshold }) {
   const list = h("ul.distances");
-  const note = h("p.muted.small", `A bar past the mark is close enough for a name: ${threshold.toFixed(2)} or less.`);
+  const note = h(
+    "p.muted.small",
+    `A bar past the mark is close enough for a name: ${threshold.toFixed(2)} or less.`,
+  );
   const summary = h("summary", "Distance to everyone", icon("down"));
   const element = h("details.card", summary, h("div.stack.tight", list, note));
   const row = ([name, distance]) =>
@@ -86,7 +98,10 @@ function distancesPanel({ threshold }) {
 
   function show(distances) {
     const nearest = Object.entries(distances ?? {}).sort((a, b) => a[1] - b[1]);
-    fill(list, distances ? nearest.slice(0, MOST_LISTED).map(row) : h("li.muted", "No face to measure."));
+    fill(
+      list,
+      distances ? nearest.slice(0, MOST_LISTED).map(row) : h("li.muted", "No face to measure."),
+    );
   }
   return { element, show };
 }

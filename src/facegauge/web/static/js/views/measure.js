@@ -22,12 +22,25 @@ const REPORTS = [
 ];
 
 export async function measureView({ gallery, signal }) {
-  const text = "Once someone is enrolled, this shows how far their photos lie from them and from everyone else.";
-  const nothing = empty("gauge", "Nothing to measure yet", text, h("a.button.primary", { href: "#people" }, "Add someone"));
+  const text =
+    "Once someone is enrolled, this shows how far their photos lie from them and from everyone else.";
+  const nothing = empty(
+    "gauge",
+    "Nothing to measure yet",
+    text,
+    h("a.button.primary", { href: "#people" }, "Add someone"),
+  );
   const spread = gallery.people ? spreadCard(gallery, await api.spread()) : h("div.card", nothing);
   return [
     heading("Measure", "Do not take the gauge on trust: see how your own photos fall on it."),
-    h("div.stack", spread, h("div.reports", REPORTS.map((report) => reportCard(report, signal)))),
+    h(
+      "div.stack",
+      spread,
+      h(
+        "div.reports",
+        REPORTS.map((report) => reportCard(report, signal)),
+      ),
+    ),
   ];
 }
 
@@ -39,7 +52,13 @@ function reportCard({ name, title, text }, signal) {
     if (!signal.aborted) showReport({ name, title, report, html });
   }
   const open = button(`Open the ${title.toLowerCase()}`, { symbol: "report", action, errors });
-  return h("section.card.stack.tight", h("h2", title), h("p.muted", text), errors.element, h("div.row", open));
+  return h(
+    "section.card.stack.tight",
+    h("h2", title),
+    h("p.muted", text),
+    errors.element,
+    h("div.row", open),
+  );
 }
 
 function showReport({ name, title, report, html }) {

@@ -14,19 +14,29 @@ const PAGE = 24;
 const SEARCH_FROM = 7;
 
 export async function peopleView() {
-  const search = h("input", { type: "search", placeholder: "Find a name", "aria-label": "Find a name" });
+  const search = h("input", {
+    type: "search",
+    placeholder: "Find a name",
+    "aria-label": "Find a name",
+  });
   const checkUp = h("div");
   const list = h("div.stack");
-  const add = (label) => button(label, { kind: "primary", symbol: "plus", action: () => enrol({ changed }) });
+  const add = (label) =>
+    button(label, { kind: "primary", symbol: "plus", action: () => enrol({ changed }) });
   const addButton = add("Add a person");
   let people = [];
 
   function showPeople(limit = PAGE) {
     const wanted = search.value.trim().toLowerCase();
     const found = people.filter(({ name }) => name.toLowerCase().includes(wanted));
-    const cards = h("ul.people", found.slice(0, limit).map((person) => personCard(person, changed)));
+    const cards = h(
+      "ul.people",
+      found.slice(0, limit).map((person) => personCard(person, changed)),
+    );
     const rest = found.length - limit;
-    const more = button(`Show more (${count(rest, "other")})`, { action: () => showPeople(limit + PAGE) });
+    const more = button(`Show more (${count(rest, "other")})`, {
+      action: () => showPeople(limit + PAGE),
+    });
     const nobody = h("p.muted", "Nobody of that name is enrolled.");
     fill(list, found.length ? cards : nobody, rest > 0 && h("div.row.centred", more));
   }
@@ -41,7 +51,10 @@ export async function peopleView() {
       showPeople();
     } else {
       const text = "Adding someone takes half a minute with the camera, or a few dropped photos.";
-      fill(list, h("div.card", empty("people", "Nobody is enrolled yet", text, add("Add the first person"))));
+      fill(
+        list,
+        h("div.card", empty("people", "Nobody is enrolled yet", text, add("Add the first person"))),
+      );
     }
   }
 

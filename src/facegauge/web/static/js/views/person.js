@@ -6,7 +6,7 @@ import { button } from "../parts/button.js";
 import { crop } from "../parts/crop.js";
 import { ask } from "../parts/dialog.js";
 import { acceptDrops } from "../parts/files.js";
-import { count } from "../words.js";
+import { count, fileName } from "../words.js";
 import { enrol } from "./enrol.js";
 
 const THUMBNAILS = 9;
@@ -20,10 +20,16 @@ export function personCard(person, changed) {
     const thumbnail = (photo, index) => {
       const label = `Photo ${index + 1} of ${name}: view or remove`;
       const onclick = () => removePhoto(photo, photos.length, changed);
-      return h("li", h("button", { type: "button", "aria-label": label, title: label, onclick }, crop(photo.id)));
+      return h(
+        "li",
+        h("button", { type: "button", "aria-label": label, title: label, onclick }, crop(photo.id)),
+      );
     };
     const rest = photos.length - limit;
-    const more = button(`+${rest}`, { kind: "quiet", action: () => showPhotos(photos, limit + 50) });
+    const more = button(`+${rest}`, {
+      kind: "quiet",
+      action: () => showPhotos(photos, limit + 50),
+    });
     fill(thumbnails, photos.slice(0, limit).map(thumbnail), rest > 0 && h("li", more));
   }
 
@@ -39,7 +45,11 @@ export function personCard(person, changed) {
     button(label, { kind: "quiet", symbol, action, "aria-label": `${label}: ${name}` });
   const card = h(
     "li.card.person",
-    h("header", portrait, h("div", h("h2", h("bdi", name)), h("p.muted.small", count(person.photos, "photo")))),
+    h(
+      "header",
+      portrait,
+      h("div", h("h2", h("bdi", name)), h("p.muted.small", count(person.photos, "photo"))),
+    ),
     thumbnails,
     h(
       "div.row",
@@ -52,7 +62,13 @@ export function personCard(person, changed) {
 }
 
 function rename(name, changed) {
-  const input = h("input", { value: name, required: true, maxlength: 200, autofocus: true, dir: "auto" });
+  const input = h("input", {
+    value: name,
+    required: true,
+    maxlength: 200,
+    autofocus: true,
+    dir: "auto",
+  });
   ask({
     title: `Rename ${name}`,
     content: h("label.field", "New name", input),
@@ -65,7 +81,10 @@ function rename(name, changed) {
 function forget({ name, photos }, changed) {
   ask({
     title: `Forget ${name}?`,
-    content: h("p", `The name and ${count(photos, "photo")} are erased from the gallery. This cannot be undone.`),
+    content: h(
+      "p",
+      `The name and ${count(photos, "photo")} are erased from the gallery. This cannot be undone.`,
+    ),
     verb: "Forget for good",
     danger: true,
     action: () => api.forget(name).then(() => changed(`${name} is forgotten.`)),
@@ -73,10 +92,11 @@ function forget({ name, photos }, changed) {
 }
 
 function removePhoto({ id, name, file }, total, changed) {
-  const effect = total > 1 ? "The other photos stay." : `It is the only one, so ${name} is forgotten too.`;
+  const effect =
+    total > 1 ? "The other photos stay." : `It is the only one, so ${name} is forgotten too.`;
   ask({
     title: "Remove this photo?",
-    content: [crop(id, "large"), h("p", file && [h("b", file), h("br")], effect)],
+    content: [crop(id, "large"), h("p", file && [h("b", fileName(file)), h("br")], effect)],
     verb: "Remove photo",
     danger: true,
     action: () => api.removePhoto(id).then(() => changed("Photo removed.")),

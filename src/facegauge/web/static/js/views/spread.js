@@ -9,20 +9,28 @@ export function spreadCard(gallery, { threshold, green, people }) {
   const all = people.flatMap(({ own, others }) => [...own, ...others]);
   const furthest = 1.04 * Math.max(1.3 * threshold, ...all);
   const at = (distance) => `${100 * (1 - distance / furthest)}%`;
-  const mark = (kind) => (distance) => h(`span.mark.${kind}`, { "--at": at(distance), title: distance.toFixed(2) });
+  const mark = (kind) => (distance) =>
+    h(`span.mark.${kind}`, { "--at": at(distance), title: distance.toFixed(2) });
   const lane = ({ name, own, others }) =>
     h(
       "li",
       h("bdi", { title: name }, name),
       h(
         "div.lane",
-        { role: "img", "aria-label": `To themselves: ${range(own)}. To the nearest other person: ${range(others)}.` },
+        {
+          role: "img",
+          "aria-label": `To themselves: ${range(own)}. To the nearest other person: ${range(others)}.`,
+        },
         others.map(mark("other")),
         own.map(mark("own")),
       ),
     );
-  const bands = Object.entries(BANDS).map(([band, { label }]) => h("span", { "data-band": band }, label));
-  const ticks = [furthest / 1.04, threshold, green].map((each) => h("span", { "--at": at(each) }, each.toFixed(2)));
+  const bands = Object.entries(BANDS).map(([band, { label }]) =>
+    h("span", { "data-band": band }, label),
+  );
+  const ticks = [furthest / 1.04, threshold, green].map((each) =>
+    h("span", { "--at": at(each) }, each.toFixed(2)),
+  );
   const chart = h(
     "ul.spread",
     { "--yellow-at": at(threshold), "--green-at": at(green) },
@@ -41,7 +49,11 @@ export function spreadCard(gallery, { threshold, green, people }) {
     verdict(people, threshold),
     chart,
     legend,
-    people.length < gallery.people && h("p.muted.small", `Showing ${people.length} of ${count(gallery.people, "person", "people")}.`),
+    people.length < gallery.people &&
+      h(
+        "p.muted.small",
+        `Showing ${people.length} of ${count(gallery.people, "person", "people")}.`,
+      ),
     facts([
       ["Enrolled", count(gallery.people, "person", "people")],
       ["Named at or below", threshold.toFixed(2)],
@@ -50,20 +62,34 @@ export function spreadCard(gallery, { threshold, green, people }) {
   );
 }
 
-const promise = ({ stranger_rate: rate }) => (rate == null ? "Not measured" : `≤ ${+(100 * rate).toPrecision(3)}%`);
+const promise = ({ stranger_rate: rate }) =>
+  rate == null ? "Not measured" : `≤ ${+(100 * rate).toPrecision(3)}%`;
 
 const range = (distances) =>
-  distances.length ? `${Math.min(...distances).toFixed(2)} to ${Math.max(...distances).toFixed(2)}` : "nothing to compare";
+  distances.length
+    ? `${Math.min(...distances).toFixed(2)} to ${Math.max(...distances).toFixed(2)}`
+    : "nothing to compare";
 
 function verdict(people, threshold) {
   const own = people.flatMap((person) => person.own);
   const missed = own.filter((distance) => distance > threshold).length;
-  const confused = people.flatMap((person) => person.others).filter((distance) => distance <= threshold).length;
+  const confused = people
+    .flatMap((person) => person.others)
+    .filter((distance) => distance <= threshold).length;
   const faults = [
     missed && `${count(missed, "photo")} would not be recognised as their own person`,
     confused && `${count(confused, "photo")} would pass for someone else`,
   ].filter(Boolean);
-  if (faults.length) return notice("yellow", `${faults.join(", and ")}. `, h("a", { href: "#people" }, "See the check-up"));
-  if (!own.length) return notice("yellow", "Add a second photo of someone to see how close their own photos lie.");
-  return notice("green", "Every dot lies right of the dashed line and no diamond does, as it should be.");
+  if (faults.length)
+    return notice(
+      "yellow",
+      `${faults.join(", and ")}. `,
+      h("a", { href: "#people" }, "See the check-up"),
+    );
+  if (!own.length)
+    return notice("yellow", "Add a second photo of someone to see how close their own photos lie.");
+  return notice(
+    "green",
+    "Every dot lies right of the dashed line and no diamond does, as it should be.",
+  );
 }
