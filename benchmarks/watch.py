@@ -90,7 +90,7 @@ def scenes(scratch):
 
 def stay(scratch, seconds=300):
     """Half of a set is enrolled; each of the rest shows all their photos, again and again."""
-    print("\n| Strangers for five minutes | Visits | Named at any time | Frame by frame |")
+    print(f"\n| Strangers who stay {seconds} s | Visits | Named at any time | Frame by frame |")
     print("|---" * 4 + "|")
     for name, people in (("London", LONDON), ("ORL", ORL)):
         photos = {person.name: sorted(person.iterdir()) for person in people}

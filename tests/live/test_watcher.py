@@ -40,6 +40,17 @@ def test_a_swap_in_place_takes_the_name_away(home, heads, rate):
     ]
 
 
+def test_a_stranger_in_profile_inherits_no_name(gallery, data):
+    one, *others = sorted((data / "london").glob("0[0-9]1"))[:6]
+    gallery.enroll(one.name, one / "smiling_front.jpg")
+    first, score = head_of(one.name, one / "neutral_front.jpg"), Score()
+    for other in others:
+        turned = head_of(other.name, other / "neutral_left_profile.jpg")
+        score.add(gallery, film(standing(first, turned, every=1), 2, rate=15))
+    assert score.named == score.due
+    assert score.longest_wrong <= 0.3
+
+
 def test_a_dissolve_into_a_stranger_takes_the_name_away(home, heads):
     def script(time):
         share = min(max(time - 1, 0), 1)

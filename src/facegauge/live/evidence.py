@@ -24,7 +24,7 @@ _FIRST_TRY = 0.1  # of the stranger rate: a camera's strangers share its room an
 _MOST_TRIES = 10  # the threshold falls no further, so that a good match is always named
 
 # Distances between looks, as shares of the threshold for a gallery of one.
-_SAME_FACE, _OTHER_FACE = 0.72, 1.25
+_SAME_FACE, _OTHER_FACE = 0.72, 1.1
 _CLEAR_LEAD = 0.1  # by this much another person must be nearer to take over a name
 
 

@@ -27,7 +27,7 @@ class Track:
         self.behind = look.time  # when it was last taken to be behind another face
         self.hidden = False  # missing, with someone else where it might have been
         self._doubted = False  # the last look did not bear it out
-        self._cut = False  # the picture has jumped since the last clear look that did
+        self._cut = False  # the picture has jumped since the last look that did
         evidence.add(look)
 
     def continues_as(self, sighting: Sighting, photo: Photo, time: float) -> bool:
@@ -73,9 +73,11 @@ class Track:
         self._doubted = not agreed and (self._cut or not look.weak)
         self._examined, self._looked = sighting, look.time
         self.follow(sighting, look.time)
+        self._cut &= evidence.apart(look) > evidence.limits.same_face
+        # A weak look may bear a name out, but it is not held against one.
         if not agreed or (look.weak and evidence.row is not None and not evidence.is_young):
             return
-        if self._cut and evidence.apart(look) > evidence.limits.same_face:
+        if self._cut:  # only the name speaks for it
             evidence.restart(look)
         else:
             evidence.add(look)

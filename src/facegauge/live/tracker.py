@@ -55,17 +55,7 @@ class Tracker:
                 else:
                     track.follow(sighting, time)
         newcomers = self._reunite(examined, free)
-        behind = [track for track in free if self._is_behind_another(track, time)]
-        for track in behind:
-            track.behind = time
-        for sighting, look, _ in newcomers:
-            # Half a face beside the one that someone went behind says nothing yet.
-            if not (behind and self._covering(sighting, time)):
-                evidence = Evidence(self.limits, self._tries_so_far(look))
-                self.tracks.append(Track(next(self._ids), sighting, look, evidence))
-        for track in free:
-            succeeded = any(other.born > track.seen for other in self.tracks)
-            track.hidden |= succeeded or bool(self._covering(track.sighting, time))
+        self._admit(newcomers, free, time)
 
     def retire(self, time: float) -> list[Track]:
         """Ends and returns the tracks that were replaced, or have been missing for too long."""
@@ -127,6 +117,20 @@ class Tracker:
                 free.remove(track)
                 track.examine(sighting, look, cut=track is not follows)
         return list(left.values())
+
+    def _admit(self, newcomers: list[_Examined], missing: list[Track], time: float) -> None:
+        """Starts tracks, and hides the missing ones that could be mistaken for someone in view."""
+        behind = [track for track in missing if self._is_behind_another(track, time)]
+        for track in behind:
+            track.behind = time
+        for sighting, look, _ in newcomers:
+            # Half a face beside the one that someone went behind says nothing yet.
+            if not (behind and self._covering(sighting, time)):
+                evidence = Evidence(self.limits, self._tries_so_far(look))
+                self.tracks.append(Track(next(self._ids), sighting, look, evidence))
+        for track in missing:
+            succeeded = any(other.born > track.seen for other in self.tracks)
+            track.hidden |= succeeded or bool(self._covering(track.sighting, time))
 
     def _tries_so_far(self, look: Look) -> float:
         """A stranger who looks away and back gets a new track, but no fresh start."""

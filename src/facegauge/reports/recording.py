@@ -16,7 +16,7 @@ from facegauge.reports.annotate import annotate
 from facegauge.vision import Photo
 
 # What OpenCV's wheels can encode; they leave H.264 out.
-_CODECS = {".mp4": "mp4v", ".mov": "mp4v", ".mkv": "mp4v", ".avi": "MJPG", ".webm": "VP80"}
+_CODECS = {".mp4": "mp4v", ".mov": "mp4v", ".mkv": "mp4v", ".avi": "MJPG"}
 _LIVE_RATE = 15.0  # frames a second
 _LONGEST_STILL = 1.0  # seconds; a longer loss of signal is cut out
 
