@@ -17,7 +17,8 @@ _ALIKE = 0.85  # correlation; different people in one pose and light stay below 
 _UNCHANGED = 0.9
 _SURE = 0.85  # a detection under this score starts no track until a full search confirms it
 _GLANCE = 0.095  # seconds between scans for newcomers
-_SEARCH_EMPTY, _SEARCH_BUSY = 0.25, 1.0  # seconds between full searches
+_LIKELY = 0.65  # from this score, that search comes soon
+_SEARCH_SOON, _SEARCH_LATER = 0.25, 1.0  # seconds between full searches
 _SMALL = 0.07  # of the frame's long side
 _SCENE_SIDE, _SCENE_NOISE, _DARK = 80, 8, 20  # pixels, and grey levels
 
@@ -64,6 +65,10 @@ class Sighting:
         moved = abs(here.centre - there.centre) / max(here.side, there.side)
         return max(moved / 0.6, abs(math.log2(here.side / there.side)))
 
+    def may_hide(self, other: "Sighting") -> bool:
+        """Whether the other is within reach of this one's head and shoulders."""
+        return abs(self.detection.centre - other.detection.centre) < 1.3 * self.detection.side
+
     def covers(self, other: "Sighting") -> bool:
         """Whether it hides more than a sliver of the other's box."""
         a, b = self.box, other.box
@@ -100,7 +105,9 @@ class Scout:
         small = _SMALL * max(photo.size)
         if expected and found and all(e.is_sure and e.detection.side > small for e in found):
             return found
-        wait = _SEARCH_BUSY if any(each.is_sure for each in found) else _SEARCH_EMPTY
+        new = (each for each in found if all(each.offset(last) >= 1 for last in expected))
+        likely = any(_LIKELY <= each.detection.score < _SURE for each in new)
+        wait = _SEARCH_SOON if likely or not any(e.is_sure for e in found) else _SEARCH_LATER
         if time - self._searched < wait or not self._has_changed(photo):
             return found
         self._searched = time

@@ -139,8 +139,8 @@ class Tracker:
         return max(tries, default=1.0)
 
     def _covering(self, sighting: Sighting, time: float) -> list[Track]:
-        """The tracks seen in this frame that overlap a place."""
-        return [t for t in self.tracks if t.seen == time and t.sighting.covers(sighting)]
+        """The tracks seen in this frame that may hide a place."""
+        return [t for t in self.tracks if t.seen == time and t.sighting.may_hide(sighting)]
 
     def _is_behind_another(self, track: Track, time: float) -> bool:
         """Whether it went missing where someone is who was in view together with it."""
