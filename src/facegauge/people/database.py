@@ -35,10 +35,11 @@ _SCHEMA = (
     f"PRAGMA application_id = {_APPLICATION}",
     f"PRAGMA user_version = {FORMAT}",
 )
+DAMAGED = "it is damaged; restore it from a backup, or start a new gallery"
 _REMEDIES = {
     "SQLITE_BUSY": "another program has kept it locked; close that and try again",
     "SQLITE_CANTOPEN": "cannot open it; check the path and its permissions",
-    "SQLITE_CORRUPT": "it is damaged; restore it from a backup, or start a new gallery",
+    "SQLITE_CORRUPT": DAMAGED,
     "SQLITE_FULL": "the disk is full; nothing was changed, so free some space and try again",
     "SQLITE_IOERR": "the disk is full or failing; nothing was changed",
     "SQLITE_NOTADB": "not a facegauge gallery; choose another file",

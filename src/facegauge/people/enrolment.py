@@ -23,7 +23,7 @@ ENOUGH_PHOTOS = 3
 _COPY_SIMILARITY = 0.99  # copies of a file stay above this; two shots in a row fall below it
 _COPY_GAP = (2 - 2 * _COPY_SIMILARITY) ** 0.5  # the same, as a straight line between unit vectors
 _LEAST_SIZE = 24  # pixels; smaller faces resemble each other more than their owners
-_PLAINLY_OTHER = Strangers(rate=0.03)  # a little more lenient than naming
+PLAINLY_OTHER = Strangers(rate=0.03)  # a little more lenient than naming
 
 
 class Skip(StrEnum):
@@ -184,7 +184,7 @@ def _outsiders(
     A new person starts from the photo that most others agree with; in a tie, the first.
     """
     space = profile.space
-    limit = Scale(profile=profile, strangers=_PLAINLY_OTHER).gauge.threshold
+    limit = Scale(profile=profile, strangers=PLAINLY_OTHER).gauge.threshold
     points = space.points(embeddings)
     if waiting and not members:
         voters = points[waiting[:500]]

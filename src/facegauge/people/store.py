@@ -2,6 +2,7 @@
 
 import difflib
 import sqlite3
+import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import astuple, dataclass, field
 from typing import NamedTuple
@@ -11,7 +12,7 @@ import numpy as np
 from facegauge.arrays import Floats
 from facegauge.errors import GalleryError, UnknownPersonError
 from facegauge.people import names
-from facegauge.people.database import Database
+from facegauge.people.database import DAMAGED, Database
 from facegauge.vision import Quality
 
 EMBEDDING = np.dtype("<f4")
@@ -107,7 +108,8 @@ class Store(Database):
         """The people changed after a revision, in order of enrolment."""
         with self.transaction() as sql:
             query = "SELECT id, name, photos, mean FROM people WHERE revision > ?"
-            return sorted(map(Mean._make, sql.execute(query, (since,))))
+            rows = sorted(sql.execute(query, (since,)))
+            return [Mean(id, name, photos, _intact(blob)) for id, name, photos, blob in rows]
 
     def people(self) -> list[Person]:
         with self.transaction() as sql:
@@ -166,7 +168,7 @@ class Store(Database):
 
     def replace_embeddings(self, by_id: Mapping[int, Floats]) -> None:
         """Gives every photo another embedding."""
-        rows = ((each.astype(EMBEDDING).tobytes(), id) for id, each in by_id.items())
+        rows = ((_sealed(each), id) for id, each in by_id.items())
         with self.transaction(write=True) as sql:
             sql.executemany("UPDATE photos SET embedding = ? WHERE id = ?", rows)
             for (person,) in sql.execute("SELECT id FROM people").fetchall():
@@ -222,14 +224,26 @@ class Store(Database):
         """Works out a person's mean again, or drops them if no photo is left."""
         with self.transaction(write=True) as sql:
             rows = sql.execute("SELECT embedding FROM photos WHERE person = ?", (person,))
-            embeddings = [np.frombuffer(blob, EMBEDDING) for (blob,) in rows]
+            embeddings = [np.frombuffer(_intact(blob), EMBEDDING) for (blob,) in rows]
             revision = self.advance(rebuilt=not embeddings)
             if not embeddings:
                 sql.execute("DELETE FROM people WHERE id = ?", (person,))
                 return
-            mean = np.mean(embeddings, axis=0).astype(EMBEDDING).tobytes()
+            mean = _sealed(np.mean(embeddings, axis=0))
             update = "UPDATE people SET photos = ?, mean = ?, revision = ? WHERE id = ?"
             sql.execute(update, (len(embeddings), mean, revision, person))
+
+
+def _sealed(embedding: Floats) -> bytes:
+    """With a checksum: SQLite keeps none, and a damaged embedding could name the wrong person."""
+    values = embedding.astype(EMBEDDING).tobytes()
+    return values + zlib.crc32(values).to_bytes(4)
+
+
+def _intact(blob: object) -> bytes:
+    if not isinstance(blob, bytes) or zlib.crc32(blob[:-4]).to_bytes(4) != blob[-4:]:
+        raise sqlite3.DataError(DAMAGED)
+    return blob[:-4]
 
 
 def _id_of(sql: sqlite3.Connection, name: str) -> int:
@@ -239,11 +253,12 @@ def _id_of(sql: sqlite3.Connection, name: str) -> int:
 def _row_of(sample: Sample) -> tuple[object, ...]:
     file = sample.file and sample.file.encode(errors="replace").decode()  # paths may hold any bytes
     quality = astuple(sample.quality) if sample.quality else (None,) * 4
-    return (file, sample.embedding.astype(EMBEDDING).tobytes(), *quality, sample.crop)
+    return (file, _sealed(sample.embedding), *quality, sample.crop)
 
 
 def _photo_from(
     id: int, name: str, file: str | None, blob: bytes, crop: bytes | None, size: int, *rest: float
 ) -> StoredPhoto:
+    embedding = np.frombuffer(_intact(blob), EMBEDDING)
     quality = None if size is None else Quality(size, *rest)
-    return StoredPhoto(id, name, Sample(file, np.frombuffer(blob, EMBEDDING), crop, quality))
+    return StoredPhoto(id, name, Sample(file, embedding, crop, quality))

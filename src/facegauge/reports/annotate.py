@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from importlib.util import find_spec
 from itertools import count
 from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
 
 from facegauge.calibration.gauge import Band
-from facegauge.files import StrPath, replacing
+from facegauge.files import StrPath
 from facegauge.people.results import IdentifiedFace
+from facegauge.reports.fonts import font_file
+from facegauge.reports.pictures import save_picture
 from facegauge.vision import Photo
 
 COLOURS = {Band.RED: "#f2555a", Band.YELLOW: "#ffc53d", Band.GREEN: "#3dd68c"}
@@ -43,16 +44,10 @@ def save_annotated(file: StrPath, faces: Sequence[IdentifiedFace], folder: Path)
     stem = Path(file).stem
     names = (folder / (f"{stem}-{n}.jpg" if n > 1 else f"{stem}.jpg") for n in count(1))
     target = next(name for name in names if not name.exists())
-    with replacing(target) as scratch:
-        picture.save(scratch, quality=90)
+    save_picture(picture, target)
     return target
 
 
 @lru_cache(maxsize=32)
 def _font(size: int) -> ImageFont.FreeTypeFont:
-    """Matplotlib's DejaVu Sans, which covers far more names than Pillow's own font."""
-    matplotlib = find_spec("matplotlib")
-    assert matplotlib and matplotlib.origin
-    return ImageFont.truetype(
-        Path(matplotlib.origin).parent / "mpl-data/fonts/ttf/DejaVuSans-Bold.ttf", size
-    )
+    return ImageFont.truetype(font_file("DejaVuSans-Bold.ttf"), size)

@@ -9,8 +9,9 @@ from PIL import Image, ImageFont
 from facegauge.animals import CAVEAT, Resemblance
 from facegauge.animals.proportions import IN_MESH
 from facegauge.errors import UsageError
-from facegauge.files import StrPath, replacing
+from facegauge.files import StrPath
 from facegauge.reports.fonts import font_file
+from facegauge.reports.pictures import save_picture
 from facegauge.reports.portraits import backdrop_of, portrait_uri
 from facegauge.reports.templating import data_uri, render
 from facegauge.vision import Photo, PhotoSource
@@ -77,8 +78,7 @@ def save_animal_card(result: Resemblance, photo: PhotoSource, path: StrPath) -> 
     """Writes the card in the format that the file's name asks for."""
     check_card_path(path)
     card = Image.open(io.BytesIO(animal_card(result, photo))).convert("RGB")
-    with replacing(path) as scratch:
-        card.save(scratch, quality=92)
+    save_picture(card, path)
 
 
 def _fitting(text: str, font: str, *, size: int, width: int) -> float:

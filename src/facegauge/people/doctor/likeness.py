@@ -44,4 +44,4 @@ def _laid_over(window: Floats, other: Floats) -> Floats | None:
 def _explained(original: Floats, copy: Floats) -> float:
     layers, target = original.reshape(-1, 3), copy[..., 0].ravel()
     fitted = layers @ np.linalg.lstsq(layers, target, rcond=None)[0]
-    return float(np.linalg.norm(fitted) / max(np.linalg.norm(target), 1e-6))
+    return float(np.linalg.norm(fitted)) / max(float(np.linalg.norm(target)), 1e-6)

@@ -9,11 +9,10 @@ import numpy as np
 from facegauge.arrays import Floats
 from facegauge.calibration.gauge import GREEN_FROM
 from facegauge.calibration.profile import FixedBands, Limits, Profile
-from facegauge.calibration.scale import Scale, Strangers
+from facegauge.calibration.scale import Scale
 from facegauge.calibration.space import Space
+from facegauge.people.enrolment import PLAINLY_OTHER
 from facegauge.people.store import StoredPhoto
-
-_PLAINLY_OTHER = Strangers(rate=0.03)  # as at enrolment, so that the two agree
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +26,7 @@ class Yardstick:
 
     @classmethod
     def of(cls, profile: Profile) -> Self:
-        stranger = Scale(profile=profile, strangers=_PLAINLY_OTHER).gauge.threshold
+        stranger = Scale(profile=profile, strangers=PLAINLY_OTHER).gauge.threshold
         limits = profile.limits or _from_gauge(profile)
         return cls(profile.space, limits, stranger, isinstance(profile.bands, FixedBands))
 

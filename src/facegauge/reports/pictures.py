@@ -1,0 +1,16 @@
+"""Saves a picture whole or not at all."""
+
+import io
+from pathlib import Path
+
+from PIL import Image
+
+from facegauge.files import StrPath, replacing
+
+
+def save_picture(picture: Image.Image, path: StrPath) -> None:
+    """In the format that the file's name asks for."""
+    encoded = io.BytesIO()  # Pillow overlooks a short write to a real file, as on a full disk
+    picture.save(encoded, Image.registered_extensions()[Path(path).suffix.lower()], quality=92)
+    with replacing(path) as scratch:
+        scratch.write_bytes(encoded.getvalue())
