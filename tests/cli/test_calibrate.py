@@ -78,7 +78,7 @@ def test_a_gallery_adopts_its_own_calibration(cli, photos, gallery):
     run = cli("calibrate", gallery.store.path, "--out", "home.json", "--adopt")
     assert run.code == 0
     assert "before" in run.out
-    assert "cannot prove" in run.err
+    assert "too few to prove" in run.err
     assert gallery.profile == Profile.load("home.json")
     assert cli("evaluate", "--json").lines[0]["profile"] == "home"
     assert cli("calibrate", photos, "--adopt").code == 0

@@ -73,7 +73,7 @@ def test_few_people_never_loosen_the_shipped_threshold(people):
     assert (result.leans_on, result.loosened, result.proven_people) == ("sface", False, 0)
     assert (thresholds(result.profile) <= thresholds(Profile.load("sface"))).all()
     assert result.profile.bands.green >= Profile.load("sface").bands.green
-    assert any("cannot prove" in sentence for sentence in result.advice)
+    assert any("too few to prove" in sentence for sentence in result.advice)
     assert bool(result.validation) == (people >= 4)
 
 

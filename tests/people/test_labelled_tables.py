@@ -73,6 +73,7 @@ def test_a_bad_npz(tmp_path, arrays, problem):
         ("a.csv", "person,e0,e1\nAda,0.5,1\nAda,0.5", "row 3: e1 is empty"),
         ("a.csv", "person,e0,e1\nAda,0.5,1\n,0.5,2", "row 3: person is empty"),
         ("a.csv", "person,e0,e1\nAda,0.5,1\nAda,0,0", "row 3: the embedding is all zeros"),
+        ("a.csv", "person,e0,e1\nAda,0.5,1\nTotal,0.5,1", "row 3: Total is no person"),
         ("a.csv", "person,e0,e1", "no embeddings"),
         ("a.csv", "person,age\nAda,36", "expected a column called person, and"),
         ("a.csv", "e0,e1,e2\n0.1,0.2,0.3", "cannot tell which column"),

@@ -75,5 +75,7 @@ def _most_accurate(distances: Floats, same: Bools) -> float:
     if not found.any():
         return 0.0
     steps, step = np.unique(distances[found], return_inverse=True)
-    best = int(np.cumsum(np.bincount(step, np.where(same[found], 1, -1))).argmax())
+    gains = np.cumsum(np.bincount(step, np.where(same[found], 1, -1)))
+    ties = np.flatnonzero(gains == gains.max())
+    best = ties[len(ties) // 2]
     return float(steps[best : best + 2].mean())

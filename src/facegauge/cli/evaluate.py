@@ -25,7 +25,7 @@ class MetricName(StrEnum):
 Input = Annotated[
     Path | None,
     typer.Argument(
-        metavar="[INPUT]",
+        metavar="INPUT",
         help="A folder per person, a gallery, or a table of embeddings (CSV, NPZ or JSON Lines); "
         "by default, your gallery.",
     ),

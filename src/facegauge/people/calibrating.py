@@ -164,10 +164,7 @@ def _standing(result: Calibration) -> Iterator[str]:
             f"{result.proven_people:,}; for larger ones it rests on {rests}."
         )
     else:
-        yield (
-            f"{people} cannot prove a stranger rate of {rate}, which takes a hundred or more; "
-            f"it rests on {rests}."
-        )
+        yield f"{people} are too few to prove a stranger rate of {rate}; it rests on {rests}."
     rows = [each.after for each in result.validation]
     if not rows:
         yield "With fewer than four people none could be held out, so the fit was not validated."

@@ -77,15 +77,16 @@ class Evaluation:
             "Equal error rate": self.separation.equal_error,
         }
         if self.profile:
-            figures["Same person missed"] = self.errors.missed
-            figures["False matches"] = self.errors.false_matches
+            figures["Pairs of one person missed"] = self.errors.missed
+            figures["Pairs of strangers matched"] = self.errors.false_matches
         for point in self.separation.operating_points[-3:]:
             label = f"Missed at {share(point.false_matches)} false matches"
             figures[label] = f"{point.missed}, at distance {point.threshold:.3g}"
         if row := self.most_strangers_named:
             figures["Strangers named, at worst"] = f"{row.strangers_named}, {row.people:,} enrolled"
         if row := self.most_missed:
-            figures["Enrolled missed, at worst"] = f"{row.missed}, {row.people:,} enrolled"
+            label = f"Missed, enrolled from {row.photos} photo{'s' * (row.photos > 1)}"
+            figures[label] = f"{row.missed}, {row.people:,} enrolled"
         if self.probability and (cllr := self.probability.cllr):
             figures["Calibration error"] = self.probability.calibration_error
             figures["Cllr"] = f"{cllr.value:.3f} ({cllr.low:.3f} to {cllr.high:.3f})"

@@ -42,7 +42,7 @@ def _strangers(result: Evaluation) -> Iterator[str]:
     if named.value > result.stranger_rate:
         sure = "" if named.low > result.stranger_rate else ", though that may be chance"
         yield (
-            f"Too many strangers get a name: {share(named.value)} with {worst.people:,} enrolled, "
+            f"Too many strangers get a name: {named.value:.2%} with {worst.people:,} enrolled, "
             f"against the {asked} asked for{sure}. Check the closest strangers for one person "
             "under two names; if there is none, run `facegauge calibrate` on these faces."
         )

@@ -14,6 +14,7 @@ import numpy as np
 from facegauge.arrays import Floats
 from facegauge.errors import UsageError
 from facegauge.files import StrPath
+from facegauge.people import names
 from facegauge.people.embeddings import checked
 from facegauge.people.labelled import Labelled, short_name
 from facegauge.tables import Row, Table, TableError, open_table, plain_name
@@ -47,9 +48,9 @@ def _gathered(path: StrPath, records: Iterable[_Record]) -> Labelled:
                 f"{path}, {place}: {len(embedding)} values, where the rows above have {width}; "
                 "use one model's embeddings, whole"
             )
-        people.append(person)
         files.append(file)
         try:
+            people.append(names.tidy(person))
             values += checked(embedding).tobytes()
         except UsageError as error:
             raise TableError(f"{path}, {place}: {error}") from error
@@ -68,6 +69,8 @@ def _called(choices: Iterable[str], present: Collection[str]) -> str | None:
 def _table_records(table: Table) -> Iterator[_Record]:
     person, file, embedding = _layout(table)
     for row in table:
+        if plain_name(row.text(person)) in ("total", "grand_total", "average"):
+            raise row.error(f"{row.text(person)} is no person's embedding; remove the row")
         named = None if file is None else row.cells[file].strip() or None
         yield f"row {row.position}", row.text(person), named, embedding(row)
 

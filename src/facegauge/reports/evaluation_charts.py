@@ -145,6 +145,7 @@ def _by_size(axes: Axes, result: Evaluation, figure: str) -> None:
         axes.vlines(sizes, lows, highs, color=colour, alpha=0.4, linewidth=3)
     ticks = sorted({row.people for row in result.identification})
     axes.set(xscale="log", xlabel="people enrolled", xlim=(0.75, 1.4 * ticks[-1]))
+    ticks = [size for size in ticks if size == ticks[-1] or size < 100 or 4 * size < ticks[-1]]
     axes.set_xticks(ticks, [f"{size:,}" for size in ticks])
     axes.xaxis.set_minor_locator(NullLocator())
     axes.yaxis.set_major_formatter(lambda rate, _: f"{100 * rate:.3g}%")
