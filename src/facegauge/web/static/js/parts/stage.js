@@ -6,6 +6,7 @@ import { button } from "./button.js";
 import { acceptDrops, choosePhotos } from "./files.js";
 import { empty, errorSlot } from "./messages.js";
 
+const FRAME_MS = 1000 / 30;
 const RETRY_MS = 1000;
 
 export class Stage {
@@ -99,20 +100,12 @@ export class Stage {
   }
 
   async #feed(signal) {
-    let shown = 0;
-    let taken = -1;
+    let due = 0;
     let failed = false;
-    let wake = () => {};
-    const tick = () => {
-      shown++;
-      wake();
-      if (!signal.aborted) this.#video.requestVideoFrameCallback(tick);
-    };
-    tick();
     while (!signal.aborted) {
-      // The pause keeps results coming while the video is scrolled out of sight.
-      if (taken === shown) await Promise.race([new Promise((done) => (wake = done)), pause(150)]);
-      taken = shown;
+      // By the clock, as a busy machine paints the video less often than the camera sends it.
+      if (performance.now() < due) await pause(due - performance.now());
+      due = performance.now() + FRAME_MS;
       if (signal.aborted || document.hidden) continue;
       try {
         await this.#options.onFrame(this.grab(), signal);
