@@ -129,9 +129,9 @@ def speed(scratch):
     large = [Placed(head_of("one", people[0] / "neutral_front.jpg", 240), 960 + 540j)]
     four = [Placed(head, complex(90 + 153 * n, 240)) for n, head in enumerate(heads)]
     made = {
-        "640×480, four faces": film(lambda _: four, 5),
-        "640×480, empty": film(lambda _: [], 5),
-        "1080p, one face": film(lambda _: large, 5, size=(1920, 1080)),
+        "640×480, four faces": film(lambda _: four, 3),
+        "640×480, empty": film(lambda _: [], 3),
+        "1080p, one face": film(lambda _: large, 3, size=(1920, 1080)),
     }
     videos = {"640×480, webcam clips": CLIPS[::3]}
     for index, (name, takes) in enumerate(made.items()):
