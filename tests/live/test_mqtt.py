@@ -86,6 +86,16 @@ def test_even_a_short_file_is_published_and_leaves_no_name(cli, home, visit, bro
     assert "Obama" not in str(retained)
 
 
+def test_a_files_states_are_sent_in_turn(broker):
+    broker.start()
+    messages = broker.subscribe()
+    with Publisher(broker.url, live=False) as publisher:
+        for name in "ABC":
+            publisher.publish(arrival(name))
+    broker.subscribe()
+    assert [state["name"] for state in states(messages)][:4] == [None, "A", "B", "C"]
+
+
 def test_a_kill_leaves_no_name(command, home, camera, broker, until):
     broker.start()
     messages = broker.subscribe()

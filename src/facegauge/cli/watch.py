@@ -51,6 +51,7 @@ def watch(
     """Follow who is in front of a camera, or in a video. Ctrl-C stops it."""
     from facegauge.cli.semaphore import Screen
     from facegauge.live import Video, Watcher
+    from facegauge.live.address import is_live
     from facegauge.live.mqtt import Publisher
     from facegauge.reports.recording import check_format, recording
 
@@ -68,7 +69,8 @@ def watch(
                 stranger_share=stranger_share,
             )
         )
-        publisher = stack.enter_context(Publisher(mqtt, report=note)) if mqtt else None
+        live = source is None or is_live(source)
+        publisher = stack.enter_context(Publisher(mqtt, live=live, report=note)) if mqtt else None
         video = stack.enter_context(Video(0 if source is None else source))
         advise_on(opened.roster(), opened.store.path)
         watcher = Watcher(opened)

@@ -54,13 +54,20 @@ class Broker:
 
 
 class Link:
-    """One connection, kept up on threads of its own. Only each topic's latest payload is sent.
+    """One connection, kept up on threads of its own. Updates that wait are merged into one.
 
-    However the connection ends, the broker is left holding `farewell` on `topic`.
+    Up to `backlog` of them are kept apart. However the connection ends, the broker is left holding
+    `farewell` on `topic`.
     """
 
     def __init__(
-        self, broker: Broker, topic: str, farewell: str, report: Callable[[str], None] | None = None
+        self,
+        broker: Broker,
+        topic: str,
+        farewell: str,
+        *,
+        backlog: int = 1,
+        report: Callable[[str], None] | None = None,
     ) -> None:
         try:
             from paho.mqtt import client, enums
@@ -68,6 +75,8 @@ class Link:
             raise FacegaugeError("MQTT needs an extra: pip install 'facegauge[mqtt]'") from error
         self._broker, self._farewell, self._report = broker, (topic, farewell), report
         self._change = threading.Condition()
+        self._backlog = backlog
+        self._waiting: list[dict[str, str]] = []
         self._wanted: dict[str, str] = {}
         self._sent: dict[str, str] = {}
         self._unanswered = 0
@@ -93,7 +102,9 @@ class Link:
     def keep(self, payloads: Mapping[str, str]) -> None:
         """Sets what these topics should hold."""
         with self._change:
-            self._wanted.update(payloads)
+            if len(self._waiting) < self._backlog:
+                self._waiting.append({})
+            self._waiting[-1].update(payloads)
             self._change.notify_all()
 
     def close(self, deadline: float) -> None:
@@ -115,22 +126,26 @@ class Link:
         threading.Thread(target=self._client.loop_stop, daemon=True).start()
 
     def _is_idle(self) -> bool:
-        return bool(self._trouble) or (self._sent == self._wanted and not self._unanswered)
+        return bool(self._trouble) or not (self._is_behind() or self._unanswered)
+
+    def _is_behind(self) -> bool:
+        return bool(self._waiting) or self._sent != self._wanted
 
     def _send(self) -> None:
         def is_due() -> bool:
-            return self._connected and not self._unanswered and self._sent != self._wanted
+            return self._connected and not self._unanswered and self._is_behind()
 
         while True:
             with self._change:
                 self._change.wait_for(lambda: self._closed or is_due())
                 if self._closed:
                     return
+                self._wanted.update(self._waiting.pop(0) if self._waiting else {})
                 due = [each for each in self._wanted.items() if each not in self._sent.items()]
                 self._sent, self._unanswered = dict(self._wanted), len(due)
             for topic, payload in due:
                 self._client.publish(topic, payload, qos=1, retain=True)
-            sleep(_INTERVAL)
+            sleep(_INTERVAL if due else 0)
 
     def _on_connect(self, _: Any, __: Any, ___: Any, reason: Any, ____: Any) -> None:
         self._mark(f"refused the connection ({reason})" if reason.is_failure else None)

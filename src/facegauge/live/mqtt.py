@@ -13,6 +13,7 @@ from facegauge.live.broker import Broker, Link
 from facegauge.live.results import Change, Event, Frame
 
 _OFF = "off"  # the band while nobody is there
+_FILE_BACKLOG = 6  # states; few enough to be sent while closing
 _CLOSING = 2.0  # seconds that a slow broker may add to the end of a run
 
 # Names travel only as JSON values: never in a topic, and never as part of a template.
@@ -30,16 +31,20 @@ class Publisher:
 
     Args:
         url: mqtt[s]://[USER[:PASSWORD]@]HOST[:PORT][/TOPIC]
+        live: False for a file, whose visits pass too fast for the latest state alone to show them.
         report: Is told, from another thread, when the broker goes or comes back.
     """
 
-    def __init__(self, url: str, *, report: Callable[[str], None] | None = None) -> None:
+    def __init__(
+        self, url: str, *, live: bool = True, report: Callable[[str], None] | None = None
+    ) -> None:
         broker = Broker.parse(url)
         self._state, self._availability = f"{broker.topic}/state", f"{broker.topic}/availability"
         self._present: dict[int, Event] = {}
         self._online: bool | None = None
+        backlog = 1 if live else _FILE_BACKLOG
         # A connection has one will. With two, even a kill leaves no name in a retained message.
-        self._states = Link(broker, self._state, _state_of([]), report)
+        self._states = Link(broker, self._state, _state_of([]), backlog=backlog, report=report)
         self._status = Link(broker, self._availability, "offline")
         self._states.keep({self._state: _state_of([])})
         self._status.keep(self._discovery(broker.topic))
