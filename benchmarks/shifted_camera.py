@@ -101,6 +101,9 @@ def main():
                     seen["Studio camera, shipped profile"] += visits(gallery, in_studio)
                     seen["Webcam, shipped profile"] += visits(gallery, on_webcam)
                     gallery.adopt(result.profile)
+                    for name in (person.name for person in gallery.people()):
+                        codes = [each.code for each in probe(gallery, name, shifted[name]).findings]
+                        blamed["webcam, once calibrated"].append(Code.CAMERA_SHIFT in codes)
                     seen["Webcam, calibrated"] += visits(gallery, on_webcam)
 
     print(f"\n{probing}")

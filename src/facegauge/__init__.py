@@ -21,10 +21,10 @@ if TYPE_CHECKING:
     from facegauge.calibration.scale import gauge as gauge
     from facegauge.errors import FacegaugeError as FacegaugeError
     from facegauge.live.watcher import watch as watch
-    from facegauge.people.calibrating import calibrate as calibrate
-    from facegauge.people.evaluating import evaluate as evaluate
+    from facegauge.people.measuring.calibrating import calibrate as calibrate
+    from facegauge.people.measuring.evaluating import evaluate as evaluate
     from facegauge.people.gallery import Gallery as Gallery
-    from facegauge.people.labelled import Labelled as Labelled
+    from facegauge.people.measuring.labelled import Labelled as Labelled
     from facegauge.people.moving import export_gallery as export_gallery
     from facegauge.people.moving import import_gallery as import_gallery
     from facegauge.people.switching import switch_model as switch_model
@@ -43,7 +43,7 @@ _HOMES = {
     "Cast": "animals",
     "FacegaugeError": "errors",
     "Gallery": "people.gallery",
-    "Labelled": "people.labelled",
+    "Labelled": "people.measuring.labelled",
     "Photo": "vision.photo",
     "Profile": "calibration.profile",
     "animal_card": "reports.card",
@@ -51,8 +51,8 @@ _HOMES = {
     "audit_report": "reports.audit",
     "build_cast": "animals",
     "export_gallery": "people.moving",
-    "calibrate": "people.calibrating",
-    "evaluate": "people.evaluating",
+    "calibrate": "people.measuring.calibrating",
+    "evaluate": "people.measuring.evaluating",
     "evaluation_report": "reports.evaluation",
     "gauge": "calibration.scale",
     "import_gallery": "people.moving",

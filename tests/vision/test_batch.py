@@ -35,6 +35,15 @@ def test_the_commands_give_the_same_results(cli, cluster, orl, tmp_path):
         assert (remote.code, remote.lines) == (local.code, local.lines)
 
 
+def test_evaluation_gives_the_same_figures(cli, cluster, orl, tmp_path):
+    for number in range(1, 6):
+        (tmp_path / f"s{number}").symlink_to(orl / f"s{number}")
+    [local] = cli("evaluate", tmp_path, "--json").lines
+    assert cli("evaluate", tmp_path, "--json", "--cluster", cluster.scheduler_address).lines == [
+        local
+    ]
+
+
 def test_a_lost_worker_loses_no_photo(gallery, cluster, orl):
     gallery.enroll("One", orl / "s1")
     expected = list(gallery.identify_all(orl))

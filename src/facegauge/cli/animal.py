@@ -1,6 +1,6 @@
 """`animal`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -10,7 +10,7 @@ import typer
 from facegauge.cli import options
 from facegauge.cli.output import count, emit, finish, note, progress, show, styled
 from facegauge.errors import PhotoError, UsageError
-from facegauge.files import StrPath
+from facegauge.files import check_is_no_input
 
 if TYPE_CHECKING:
     from facegauge.animals import AnimalMatcher, Resemblance
@@ -83,12 +83,6 @@ def animal(
     if matched and not json:
         show(styled(CAVEAT, "dim"))
     finish(failed=failed)
-
-
-def check_is_no_input(output: Path, inputs: Sequence[StrPath | None]) -> None:
-    existing = (each for each in inputs if each and output.exists() and Path(each).exists())
-    if any(map(output.samefile, existing)):
-        raise UsageError(f"{output}: that would overwrite an input; choose another name")
 
 
 def emit_result(file: str, result: "Resemblance | PhotoError") -> None:

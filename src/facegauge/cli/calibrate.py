@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 from facegauge.cli import evaluate, options
-from facegauge.cli.animal import check_is_no_input
 from facegauge.cli.output import emit, show
 from facegauge.errors import UsageError
+from facegauge.files import check_is_no_input
 
 
 def calibrate(
@@ -26,13 +26,14 @@ def calibrate(
     ] = None,
     model: evaluate.InputModel = None,
     metric: evaluate.InputMetric = None,
+    cluster: options.Cluster = None,
     gallery: options.GalleryFile = None,
     models: options.Models = None,
     json: options.Json = False,
 ) -> None:
     """Fit a profile to your own camera or model, and test it on people left out."""
-    from facegauge.people.calibrating import calibrate
-    from facegauge.people.study import is_gallery
+    from facegauge.people.measuring.calibrating import calibrate
+    from facegauge.people.measuring.study import is_gallery
 
     source = source or options.gallery_path(gallery)
     if not (out or adopt):
@@ -50,7 +51,9 @@ def calibrate(
             )
         if source.is_dir() and model is None:
             with options.open_gallery(adopter, models) as opened:
-                model = opened.model if opened.binding.current().card is None else None
+                if opened.binding.current().card:
+                    raise UsageError(f"{adopter} uses a card; give that card with --model too")
+                model = opened.model
     result = calibrate(
         source,
         model=model,
@@ -58,6 +61,7 @@ def calibrate(
         profile=profile,
         name=out.stem if out else "calibrated",
         models=models,
+        cluster=cluster,
         progress=evaluate.reading,
     )
     if out:

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from facegauge.cli import options
-from facegauge.cli.animal import CastFile, check_is_no_input
+from facegauge.cli.animal import CastFile
 from facegauge.cli.output import count, emit, note, progress, show, styled
 from facegauge.errors import UsageError
-from facegauge.files import replacing
+from facegauge.files import check_is_no_input, replacing
 
 if TYPE_CHECKING:
     from facegauge.reports.audit_tables import Grid

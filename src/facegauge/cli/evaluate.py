@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from facegauge.cli import options
-from facegauge.cli.animal import check_is_no_input
 from facegauge.cli.output import emit, finish, note, progress, show
 from facegauge.errors import UsageError
+from facegauge.files import check_is_no_input
 
 if TYPE_CHECKING:
     from facegauge.calibration.space import Metric
-    from facegauge.people.labelled import LeftOut
+    from facegauge.people.measuring.labelled import LeftOut
 
 
 class MetricName(StrEnum):
@@ -70,13 +70,14 @@ def evaluate(
     stranger_rate: options.StrangerRate = 0.01,
     model: InputModel = None,
     metric: InputMetric = None,
+    cluster: options.Cluster = None,
     gallery: options.GalleryFile = None,
     models: options.Models = None,
     json: options.Json = False,
 ) -> None:
     """Measure error rates on your own photos or embeddings, and write a report."""
     from facegauge.files import replacing
-    from facegauge.people.evaluating import evaluate
+    from facegauge.people.measuring.evaluating import evaluate
 
     source = source or options.gallery_path(gallery)
     out = out or (None if json else Path("facegauge-evaluation.html"))
@@ -94,6 +95,7 @@ def evaluate(
         groups=groups,
         group_by=group_by,
         models=models,
+        cluster=cluster,
         progress=reading,
     )
     if out:

@@ -24,10 +24,15 @@ def verify(
     made_by, finder = Model.runnable(model, models)
     if not (measured := default_for(made_by.name) if profile is None else Profile.load(profile)):
         raise no_profile(made_by.name)
-    scale = Scale(profile=measured, strangers=Strangers(rate=stranger_rate, share=stranger_share))
+    strangers = Strangers(rate=stranger_rate, share=stranger_share)
     a, b = main_face(finder, first), main_face(finder, second)
     made_by.model_copy(update={"length": len(a.embedding)}).check(measured)
-    space = measured.space
+    return compare(a, b, measured, strangers)
+
+
+def compare(a: Face, b: Face, profile: Profile, strangers: Strangers) -> Verification:
+    """The same, for two faces that the profile's model has described."""
+    scale, space = Scale(profile=profile, strangers=strangers), profile.space
     distance = space.distances(space.points(a.embedding), space.points(b.embedding[None])).item()
     reading = scale.read(distance)
     meaning = (reading.confidence, reading.band, reading.probability)

@@ -5,7 +5,7 @@ from pathlib import PureWindowsPath
 from markupsafe import Markup, escape
 
 from facegauge.calibration.intervals import share
-from facegauge.people.evaluation import Evaluation
+from facegauge.people.measuring.evaluation import Evaluation
 from facegauge.reports import evaluation_charts
 from facegauge.reports.page import render_page
 from facegauge.reports.templating import data_uri

@@ -9,7 +9,7 @@ from scipy.special import ndtri
 from facegauge.calibration.gauge import GREEN_FROM, YELLOW_FROM
 from facegauge.calibration.intervals import share
 from facegauge.calibration.verification import usual_formula
-from facegauge.people.evaluation import Evaluation
+from facegauge.people.measuring.evaluation import Evaluation
 from facegauge.reports.page import (
     ACCENT,
     CONTRAST,

@@ -45,7 +45,7 @@ class Finding:
     photos: list[str] = field(default_factory=list)  # files as enrolled, or "#id" without one
     message: str
     advice: str  # ends with `command`, if there is one
-    serious: bool = field(init=False)
+    serious: bool = False  # follows from the code
     photo_ids: list[int] = field(default_factory=list)
     fix: Fix | None = None
     command: str | None = None  # for a shell

@@ -14,12 +14,12 @@ from facegauge.people.doctor.channels import channel_order
 from facegauge.people.doctor.finding import Code, Finding
 from facegauge.people.doctor.yardstick import Yardstick, embeddings_of
 from facegauge.people.embeddings import checked
-from facegauge.people.enrolment import Skipped, take_sample
+from facegauge.people.enrolment import Skipped, take_samples
 from facegauge.people.gallery import Gallery
+from facegauge.people.model import adopted_in
 from facegauge.people.roster import Roster
 from facegauge.people.store import Sample
-from facegauge.vision import PhotoSource
-from facegauge.vision.sources import Photos, each_photo, file_of
+from facegauge.vision.sources import Photos, each_photo
 
 Probes = Photos | Floats  # an array of floats holds bare embeddings, one in each row
 
@@ -82,6 +82,9 @@ def probe(gallery: Gallery, name: str, probes: Probes) -> Probing:
     )
     findings = list(channel_order(gallery, case, yardstick, samples))
     findings = findings or list(_judge(probing, case, samples, yardstick, adviser))
+    if adopted_in(gallery.store) and probing.own < yardstick.limits.own:
+        # The gallery's own profile reads these probes as healthy: the shift has been mended.
+        findings = [each for each in findings if each.code is not Code.CAMERA_SHIFT]
     return replace(probing, findings=findings)
 
 
@@ -90,15 +93,9 @@ def _take(
 ) -> tuple[list[Sample], list[tuple[str | None, Skipped]]]:
     if isinstance(probes, np.ndarray) and probes.dtype.kind == "f":
         return [Sample(None, row) for row in checked(probes)], []
-    finder = gallery.finder
-
-    def take(source: PhotoSource) -> Sample | tuple[str | None, Skipped]:
-        outcome = take_sample(finder, source)
-        return outcome if isinstance(outcome, Sample) else (file_of(source), outcome)
-
-    taken = list(finder.map(take, each_photo(probes)))
-    skipped = [each for each in taken if isinstance(each, tuple)]
-    if samples := [each for each in taken if isinstance(each, Sample)]:
+    taken = list(take_samples(gallery.finder, each_photo(probes)))
+    skipped = [(file, each) for file, each in taken if isinstance(each, Skipped)]
+    if samples := [each for _, each in taken if isinstance(each, Sample)]:
         return samples, skipped
     reasons = "; ".join(f"{file or 'photo'}: {why.reason}" for file, why in skipped[:3])
     raise PhotoError(f"no probe shows a usable face ({reasons or 'none was given'})")

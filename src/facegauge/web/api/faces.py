@@ -1,7 +1,6 @@
 """Questions about single photos."""
 
 import io
-import math
 from dataclasses import dataclass
 
 from fastapi import APIRouter
@@ -11,7 +10,7 @@ from facegauge.calibration.gauge import Reading
 from facegauge.calibration.scale import Scale
 from facegauge.errors import UsageError
 from facegauge.people.results import IdentifiedPhoto, Verification
-from facegauge.people.verify import verify as verify_photos
+from facegauge.people.verify import compare, main_face
 from facegauge.reports.templating import data_uri
 from facegauge.vision import Box
 from facegauge.web.service import Served
@@ -48,18 +47,16 @@ async def identify(service: Served, upload: OneUpload) -> IdentifiedPhoto:
 
 @router.post("/verify", openapi_extra=PHOTO_BODY)
 async def verify(service: Served, uploads: Uploads) -> Verification:
-    """Whether two photos, sent as one form, show the same person, by the default model."""
+    """Whether two photos, sent as one form, show the same person, by the gallery's profile."""
     if len(uploads) != 2:
         raise UsageError(f"expected two photos, got {len(uploads)}; attach both as `file`")
-    gallery = service.gallery
-    return await service.run(
-        lambda: verify_photos(
-            *(upload.photo() for upload in uploads),
-            models=gallery.finder.models,
-            stranger_rate=gallery.strangers.rate,
-            stranger_share=gallery.strangers.share,
-        )
-    )
+
+    def judge() -> Verification:
+        roster = service.gallery.roster()
+        a, b = (main_face(service.gallery.finder, upload.photo()) for upload in uploads)
+        return compare(a, b, roster.profile, roster.strangers)
+
+    return await service.run(judge)
 
 
 @router.get("/gauge")
@@ -89,10 +86,7 @@ async def preview(service: Served, upload: OneUpload) -> Preview:
 
     def convert() -> Preview:
         photo, file = upload.photo(), io.BytesIO()
-        halvings = max(0, math.ceil(math.log2(max(photo.size) / _PREVIEW_SIDE)))
-        picture = Image.fromarray(photo.reduced(2**halvings))
-        picture.thumbnail((_PREVIEW_SIDE, _PREVIEW_SIDE))  # a sliver cannot be halved enough
-        picture.save(file, "JPEG", quality=90)
+        Image.fromarray(photo.fitted(_PREVIEW_SIDE)).save(file, "JPEG", quality=90)
         return Preview(*photo.size, data_uri(file.getvalue(), "image/jpeg"))
 
     return await service.run(convert)

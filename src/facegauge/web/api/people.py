@@ -1,10 +1,9 @@
 """Who is enrolled. Names travel in the query or the body, as a path cannot hold every name."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Annotated, Self
 
 from fastapi import APIRouter, Body, Response
-from fastapi.responses import JSONResponse
 
 from facegauge.people import doctor, names
 from facegauge.people.enrolment import Enrolment, Skipped, take_sample
@@ -91,9 +90,7 @@ async def remove_photo(service: Served, id: int) -> ListedPhoto:
     return ListedPhoto.of(await service.run(service.gallery.remove_photo, id))
 
 
-@router.get("/doctor", response_model=list[doctor.Finding])
-async def examine(service: Served, name: str | None = None) -> Response:
+@router.get("/doctor")
+async def examine(service: Served, name: str | None = None) -> list[doctor.Finding]:
     """What is wrong with everyone's enrolment, or one person's; the gravest first."""
-    findings = await service.run_long(doctor.examine, service.gallery, name)
-    # Pydantic would leave out `serious`, which a finding works out for itself.
-    return JSONResponse([asdict(finding) for finding in findings])
+    return await service.run_long(doctor.examine, service.gallery, name)

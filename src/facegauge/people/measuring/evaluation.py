@@ -9,7 +9,7 @@ from facegauge.calibration.plots import Plots
 from facegauge.calibration.space import Metric
 from facegauge.calibration.tradeoff import FoldAccuracy
 from facegauge.calibration.verification import Errors, Honesty, Separation
-from facegauge.people.labelled import LeftOut
+from facegauge.people.measuring.labelled import LeftOut
 
 
 @dataclass(frozen=True, slots=True)

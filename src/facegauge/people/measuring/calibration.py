@@ -8,7 +8,7 @@ from facegauge.calibration.intervals import share
 from facegauge.calibration.profile import Profile
 from facegauge.calibration.space import Metric
 from facegauge.calibration.validation import Comparison
-from facegauge.people.labelled import LeftOut
+from facegauge.people.measuring.labelled import LeftOut
 
 _HEADERS = ("Enrolled", "", "Threshold", "Strangers named", "Missed", "Green", "Calibration error")
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from facegauge import FacegaugeError
-from facegauge.people.labelled_tables import read_embeddings
+from facegauge.people.measuring.labelled_tables import read_embeddings
 
 PEOPLE, VALUES = ["Ada", "ada", "Zoë"], [[0.5, -1.25, 2.0], [0.25, 1.0, 3.0], [-0.5, 0.0, 1.5]]
 

@@ -19,11 +19,11 @@ from facegauge.calibration.tradeoff import FoldAccuracy, fold_accuracy
 from facegauge.calibration.trials import Population, draw_trials, gallery_sizes, photo_counts
 from facegauge.errors import FacegaugeError, UsageError
 from facegauge.files import StrPath
-from facegauge.people.evaluation import Evaluation, Group, HardPair
-from facegauge.people.evaluation_advice import advice_on
-from facegauge.people.labelled import Labelled, Progress
-from facegauge.people.pair_list import PairList
-from facegauge.people.study import Source, Study, open_study
+from facegauge.people.measuring.evaluation import Evaluation, Group, HardPair
+from facegauge.people.measuring.evaluation_advice import advice_on
+from facegauge.people.measuring.labelled import Labelled, Progress
+from facegauge.people.measuring.pair_list import PairList
+from facegauge.people.measuring.study import Source, Study, open_study
 from facegauge.tables import read_groups
 
 _HARDEST = 6
@@ -41,6 +41,7 @@ def evaluate(
     groups: StrPath | Mapping[str, str] | None = None,
     group_by: str | None = None,
     models: StrPath | None = None,
+    cluster: str | None = None,
     progress: Progress | None = None,
     seed: int = 0,
 ) -> Evaluation:
@@ -65,6 +66,7 @@ def evaluate(
         profile=profile,
         models=models,
         pairs=listed,
+        cluster=cluster,
         progress=progress,
     ) as study:
         population = study.faces.population(study.space)

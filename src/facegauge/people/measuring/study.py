@@ -10,11 +10,11 @@ from facegauge.calibration.space import Metric, Space
 from facegauge.errors import FacegaugeError, UsageError
 from facegauge.files import StrPath
 from facegauge.people.gallery import Gallery
-from facegauge.people.labelled import Labelled, Progress
-from facegauge.people.labelled_photos import embed_photos, photos_by_person
-from facegauge.people.labelled_tables import read_embeddings
+from facegauge.people.measuring.labelled import Labelled, Progress
+from facegauge.people.measuring.labelled_photos import embed_photos, photos_by_person
+from facegauge.people.measuring.labelled_tables import read_embeddings
+from facegauge.people.measuring.pair_list import PairList
 from facegauge.people.model import Model
-from facegauge.people.pair_list import PairList
 from facegauge.vision.recogniser import DEFAULT_RECOGNISER
 
 Source = StrPath | Gallery | Labelled  # a path is a folder per person, a gallery or a table
@@ -43,6 +43,7 @@ def open_study(
     profile: StrPath | Profile | None = None,
     models: StrPath | None = None,
     pairs: PairList | None = None,
+    cluster: str | None = None,
     progress: Progress | None = None,
 ) -> Iterator[Study]:
     """Gathers the faces. A gallery that is opened here stays open, for its crops, in the block."""
@@ -62,7 +63,9 @@ def open_study(
         photos = photos_by_person(source)
         if pairs:
             photos = [photos[position] for position in sorted(pairs.select(photos).values())]
-        faces = embed_photos(source, photos, finder, centred=bool(pairs), progress=progress)
+        faces = embed_photos(
+            source, photos, finder, centred=bool(pairs), cluster=cluster, progress=progress
+        )
         yield _study(replace(faces, model=made_by), model, metric, chosen)
     else:
         yield _study(read_embeddings(source), model, metric, chosen)

@@ -5,8 +5,8 @@ from itertools import permutations
 
 from facegauge.calibration.intervals import share
 from facegauge.calibration.pairs import MOST_PHOTOS
-from facegauge.people.evaluation import Evaluation
-from facegauge.people.labelled import omissions
+from facegauge.people.measuring.evaluation import Evaluation
+from facegauge.people.measuring.labelled import omissions
 
 _MANY_MISSED = 0.05
 _FEW_GREEN = 0.8

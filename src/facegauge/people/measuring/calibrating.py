@@ -18,9 +18,9 @@ from facegauge.calibration.validation import Comparison, validate
 from facegauge.calibration.verification import USUAL_THRESHOLD
 from facegauge.errors import FacegaugeError
 from facegauge.files import StrPath
-from facegauge.people.calibration import Calibration
-from facegauge.people.labelled import Labelled, Progress, omissions
-from facegauge.people.study import Source, Study, open_study
+from facegauge.people.measuring.calibration import Calibration
+from facegauge.people.measuring.labelled import Labelled, Progress, omissions
+from facegauge.people.measuring.study import Source, Study, open_study
 
 _LEAST_PEOPLE = 6  # with no measured profile to lean on
 _LEAST_AUC = 0.75
@@ -35,6 +35,7 @@ def calibrate(
     profile: StrPath | Profile | None = None,
     name: str = "calibrated",
     models: StrPath | None = None,
+    cluster: str | None = None,
     progress: Progress | None = None,
     seed: int = 0,
 ) -> Calibration:
@@ -48,7 +49,13 @@ def calibrate(
         name: What the new profile is called.
     """
     with open_study(
-        source, model=model, metric=metric, profile=profile, models=models, progress=progress
+        source,
+        model=model,
+        metric=metric,
+        profile=profile,
+        models=models,
+        cluster=cluster,
+        progress=progress,
     ) as study:
         faces, rng = study.faces, np.random.default_rng(seed)
     before = study.profile or _usual_rule(study)

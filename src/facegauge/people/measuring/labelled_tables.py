@@ -16,7 +16,7 @@ from facegauge.errors import UsageError
 from facegauge.files import StrPath
 from facegauge.people import names
 from facegauge.people.embeddings import checked
-from facegauge.people.labelled import Labelled, short_name
+from facegauge.people.measuring.labelled import Labelled, short_name
 from facegauge.tables import Row, Table, TableError, open_table, plain_name
 
 # What each part may be called, best first; a plural does too.

@@ -1,0 +1,1 @@
+"""Calibrating and evaluating on labelled faces: a folder per person, a gallery or a table."""
