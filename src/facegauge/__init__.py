@@ -21,9 +21,9 @@ if TYPE_CHECKING:
     from facegauge.calibration.scale import gauge as gauge
     from facegauge.errors import FacegaugeError as FacegaugeError
     from facegauge.live.watcher import watch as watch
+    from facegauge.people.gallery import Gallery as Gallery
     from facegauge.people.measuring.calibrating import calibrate as calibrate
     from facegauge.people.measuring.evaluating import evaluate as evaluate
-    from facegauge.people.gallery import Gallery as Gallery
     from facegauge.people.measuring.labelled import Labelled as Labelled
     from facegauge.people.moving import export_gallery as export_gallery
     from facegauge.people.moving import import_gallery as import_gallery

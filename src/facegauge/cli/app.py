@@ -1,5 +1,7 @@
 """The `facegauge` command, and how its failures reach the user."""
 
+import atexit
+import gc
 import os
 import sys
 import warnings
@@ -78,6 +80,8 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Exits with 0 when done, 1 when some input failed, and 2 on wrong usage."""
     # The work is spread over photos; idle BLAS threads would only spin beside it.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(50_000)  # the default sweeps again and again during the imports
+    atexit.register(gc.freeze)  # and once more on the way out
     # Pillow warns of odd metadata and of sizes that are within our own limit.
     warnings.filterwarnings("ignore", module=r"PIL\.")
     try:

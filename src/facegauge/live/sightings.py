@@ -34,7 +34,7 @@ class Sighting:
 
     @classmethod
     def of(cls, photo: Photo, detection: Detection, outline: Outline | None = None) -> "Sighting":
-        return cls(detection, _box_of(photo, detection), _thumbnail_of(photo, detection), outline)
+        return cls(detection, detection.box(photo.size), _thumbnail_of(photo, detection), outline)
 
     @property
     def is_sure(self) -> bool:
@@ -57,7 +57,7 @@ class Sighting:
         if likeness < _UNCHANGED:
             return None
         moved = self.detection.moved(Similarity(1, shift / _to_thumbnail(self.detection).turn))
-        return Sighting(moved, _box_of(photo, moved), self.thumbnail)
+        return Sighting(moved, moved.box(photo.size), self.thumbnail)
 
     def offset(self, other: "Sighting") -> float:
         """How far apart they are in place and size; under 1, one may have moved to the other."""
@@ -150,15 +150,6 @@ def _match(thumbnail: Floats, earlier: Floats) -> tuple[float, complex]:
     inner = earlier[_SLACK:-_SLACK, _SLACK:-_SLACK]
     _, best, _, place = cv2.minMaxLoc(cv2.matchTemplate(thumbnail, inner, cv2.TM_CCOEFF_NORMED))
     return best, complex(*place) - complex(_SLACK, _SLACK)
-
-
-def _box_of(photo: Photo, detection: Detection) -> Box:
-    half = complex(detection.width, detection.height) / 2
-    return Box._make(
-        round(min(max(value, 0), limit))
-        for corner in (detection.centre - half, detection.centre + half)
-        for value, limit in zip((corner.real, corner.imag), photo.size, strict=True)
-    )
 
 
 def _detection_of(outline: Outline) -> Detection:

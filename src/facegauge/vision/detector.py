@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 
 from facegauge.arrays import Pixels
+from facegauge.vision.face import Box
 from facegauge.vision.geometry import Similarity, Square
 from facegauge.vision.runtime import Input, Network
 
@@ -36,6 +37,15 @@ class Detection(NamedTuple):
         """Taken from the eyes down to the mouth, which holds in profile, unlike the eye line."""
         left_eye, right_eye, _, left_corner, right_corner = self.marks
         return cmath.phase((left_corner + right_corner - left_eye - right_eye) / 1j)
+
+    def box(self, size: tuple[int, int]) -> Box:
+        """In whole pixels, within a photo of this size."""
+        half = complex(self.width, self.height) / 2
+        return Box._make(
+            round(min(max(value, 0), limit))
+            for corner in (self.centre - half, self.centre + half)
+            for value, limit in zip((corner.real, corner.imag), size, strict=True)
+        )
 
     def square(self, margin: float) -> Square:
         """The square around the box, `margin` times its size and turned with the face."""

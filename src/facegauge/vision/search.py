@@ -9,7 +9,7 @@ import numpy as np
 
 from facegauge.arrays import Floats
 from facegauge.vision.detector import Detection, Detector
-from facegauge.vision.face import Box, Outline
+from facegauge.vision.face import Outline
 from facegauge.vision.geometry import Similarity, Square
 from facegauge.vision.mesh import Mesher, marks_of, square_around, square_for
 from facegauge.vision.photo import Photo
@@ -27,7 +27,9 @@ _ENOUGH_DETAIL = 80  # decode finer until a face is this high; recognition gains
 _LOOK_SIDE = 96
 
 # Log-odds from the mesh. Upside-down faces reach 14, profiles about 0, ordinary faces 25.
-_MESH_SURE, _MESH_FITS = 15.0, 7.0
+_MESH_SURE, _MESH_LIKELY, _MESH_FITS = 15.0, 10.0, 7.0
+# Scores from the detector. A cat reaches 0.84, ordinary faces 0.93.
+_SURE, _CLEAR, _POSSIBLE = 0.89, 0.85, 0.75
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,7 +115,7 @@ class Search:
                 found.append(outline)
 
     def _examine(self, photo: Photo, proposal: Detection) -> Outline | None:
-        if proposal.score >= 0.85:
+        if proposal.score >= _CLEAR:
             photo.refine(_ENOUGH_DETAIL / proposal.side)
             mesh, presence = self.mesher(photo, square_for(proposal))
             if presence >= _MESH_SURE:
@@ -121,16 +123,18 @@ class Search:
         closer = self._look(photo, proposal.square(2.0))
         if closer and photo.refine(_ENOUGH_DETAIL / closer[0].side):
             closer = self._look(photo, closer[0].square(2.0))
-        if not closer or closer[0].score < 0.75:
+        if not closer or closer[0].score < _POSSIBLE:
             return None
         best = closer[0]
         # The scan's box and marks are the better ones if it saw the face clearly, the right way up.
-        if proposal.score >= 0.85 and math.cos(proposal.roll - best.roll) > 0.8:
+        seen_twice = proposal.score >= _CLEAR and math.cos(proposal.roll - best.roll) > 0.8
+        if seen_twice:
             best = proposal._replace(score=max(best.score, proposal.score))
         mesh, presence = self.mesher(photo, square_for(best))
         outline = self._outline(photo, best, mesh, fits=presence >= _MESH_FITS)
-        # Where the mesh is unsure, as in profile, the detector must be sure. Animals stop here.
-        is_face = presence >= _MESH_SURE or best.score >= (0.85 if outline.in_profile else 0.89)
+        # One network must be sure, or both nearly so. The mesh knows no profiles.
+        nearly = (seen_twice and presence >= _MESH_LIKELY) or outline.in_profile
+        is_face = presence >= _MESH_SURE or best.score >= (_CLEAR if nearly else _SURE)
         return outline if is_face else None
 
     def _outline(
@@ -139,13 +143,7 @@ class Search:
         if fits:  # a second pass, framed by the first, no longer depends on the detector's box
             mesh, _ = self.mesher(photo, square_around(mesh))
         marks = marks_of(mesh) if fits else detection.marks
-        half = complex(detection.width, detection.height) / 2
-        x0, y0, x1, y1 = (
-            round(min(max(value, 0), limit))
-            for corner in (detection.centre - half, detection.centre + half)
-            for value, limit in zip((corner.real, corner.imag), photo.size, strict=True)
-        )
-        return Outline(Box(x0, y0, x1, y1), detection.score, photo.size, marks, mesh, fits)
+        return Outline(detection.box(photo.size), detection.score, photo.size, marks, mesh, fits)
 
 
 def _first_scan(photo: Photo) -> int:
