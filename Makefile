@@ -19,6 +19,7 @@ benchmark: assets
 	$(BIN)/python -m benchmarks
 
 fit: assets
+	$(BIN)/python -m scripts.fit_ranges
 	$(BIN)/python -m scripts.fit_profile
 	$(BIN)/python -m scripts.fit_cast
 

@@ -1,6 +1,6 @@
 """The faces of LFW, London and ORL, as the shipped pipeline sees them.
 
-Results are kept under .cache/ until the search for faces changes. LFW and London are read from
+Results are kept under .cache/ until that pipeline changes. LFW and London are read from
 FACEGAUGE_DATA (default: ../shared/data beside the checkout); see docs/data.md.
 """
 
@@ -22,7 +22,7 @@ DATA = Path(os.environ.get("FACEGAUGE_DATA", ROOT.parent / "shared" / "data"))
 CACHE = ROOT / ".cache"
 MODELS = CACHE / "models"
 FOLDERS = {"lfw": DATA / "lfw", "london": DATA / "london", "orl": CACHE / "orl"}
-_PIPELINE = ("detector", "mesh", "search")
+_PIPELINE = ("detector", "mesh", "narrowing", "search")
 
 
 class Sample(NamedTuple):

@@ -30,6 +30,7 @@ Result = TypeVar("Result")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _WORKERS = min(CORES, 8)  # more would only queue for the GIL, and each holds its own networks
+_SFACE_RANGES = Path(__file__).parents[1] / "data" / "sface_ranges.json"
 LONG_BATCH = 64  # from here on, compiling networks for each worker pays for itself
 
 
@@ -155,10 +156,11 @@ class FaceFinder:
 
     def _load(self, cores: int) -> _Networks:
         yunet, mesh, recogniser = self.paths
+        ranges = _SFACE_RANGES if self.recogniser == DEFAULT_RECOGNISER else None
         with ThreadPoolExecutor() as compiling:
             detector = compiling.submit(Detector, yunet, cores=cores)
             mesher = compiling.submit(Mesher, mesh, cores=cores)
-            embedder = Network(recogniser, self.recogniser.expects, cores=cores)
+            embedder = Network(recogniser, self.recogniser.expects, cores=cores, ranges=ranges)
             return _Networks(Search(detector.result(), mesher.result()), embedder)
 
 

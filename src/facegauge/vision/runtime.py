@@ -1,6 +1,7 @@
-"""Runs a network on OpenVINO. No other module touches the runtime."""
+"""Runs a network on OpenVINO. No other module imports the runtime."""
 
 import importlib
+import json
 import os
 import sys
 import threading
@@ -14,6 +15,7 @@ import numpy as np
 
 from facegauge.arrays import Floats, Pixels
 from facegauge.errors import ModelError
+from facegauge.vision import narrowing
 from facegauge.vision.compiled import Kept
 
 _CONVERTER = "openvino.tools.ovc"
@@ -47,13 +49,15 @@ class Network:
         *,
         cores: int,
         joined: Sequence[Sequence[str]] = (),
+        ranges: Path | None = None,
     ) -> None:
         """Runs one call at a time, spread over `cores` cores.
 
         Each group of `joined` outputs comes back as one array, which spares Python a loop.
+        With measured `ranges`, a CPU that has bf16 runs the deep layers in 8 bits.
         """
         with _importing:
-            openvino, core = _runtime()
+            openvino, core = runtime()
         capabilities = core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
         exact = "BF16" not in capabilities or os.environ.get("FACEGAUGE_PRECISION") == "f32"
         settings = {
@@ -64,13 +68,18 @@ class Network:
             "ENABLE_CPU_PINNING": False,
         }
         cpu = core.get_property("CPU", "FULL_DEVICE_NAME")
-        recipe = (path.read_bytes(), Path(__file__).read_bytes(), expects, joined, settings)
+        ranges = None if exact else ranges
+        files = filter(None, (path, ranges, Path(__file__), Path(narrowing.__file__)))
+        recipe = (*(file.read_bytes() for file in files), expects, joined, settings)
         kept = Kept(*recipe, openvino.__version__, cpu, capabilities)
         try:
             if blob := kept.read():
                 compiled = core.import_model(blob, "CPU", settings)
             else:
-                model = _adapt(openvino, core.read_model(path), expects, joined)
+                model = adapt(openvino, core.read_model(path), expects, joined)
+                if ranges:
+                    limits = [np.array(each, np.float32) for each in json.loads(ranges.read_text())]
+                    narrowing.narrow(openvino, model, limits)
                 compiled = core.compile_model(model, "CPU", settings)
                 kept.write(compiled.export_model().getvalue())
         except RuntimeError as error:
@@ -89,7 +98,7 @@ class Network:
         return [output[0] for output in outputs.values()]
 
 
-def _adapt(openvino: Any, model: Any, expects: Input, joined: Sequence[Sequence[str]]) -> Any:
+def adapt(openvino: Any, model: Any, expects: Input, joined: Sequence[Sequence[str]]) -> Any:
     """Moves the input's conversion into the graph, where it runs without the GIL."""
     outputs = [
         openvino.opset13.concat([model.output(name).node.input_value(0) for name in group], 1)
@@ -109,7 +118,7 @@ def _adapt(openvino: Any, model: Any, expects: Input, joined: Sequence[Sequence[
 
 
 @cache
-def _runtime() -> tuple[Any, Any]:
+def runtime() -> tuple[Any, Any]:
     """Imports OpenVINO without its model converter, whose import sends a usage event."""
     if "openvino" not in sys.modules:
         sys.modules[_CONVERTER] = None  # type: ignore[assignment]
@@ -118,6 +127,7 @@ def _runtime() -> tuple[Any, Any]:
         finally:
             del sys.modules[_CONVERTER]
     openvino = importlib.import_module("openvino")
+    importlib.import_module("openvino.passes")
     return openvino, openvino.Core()
 
 
