@@ -3,16 +3,20 @@
 LFW is split in two by person; London and ORL are each left out in turn.
 """
 
+import os
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
+from unittest import mock
 
 import numpy as np
 
 from benchmarks.measure import heading, row
 from benchmarks.opencv_peer import OpenCV
+from facegauge import Profile
 from facegauge.calibration.fitting import scale_of
 from facegauge.calibration.scores import calibration_error, log_loss
 from facegauge.calibration.trials import draw_trial
+from facegauge.vision import Face, FaceFinder
 from scripts import datasets
 from scripts.fit_profile import fit, population
 
@@ -71,6 +75,23 @@ def beside_opencv(folds):
     row("LFW, all pairs", *(f"{share:.2%}" for share in np.mean(halves, axis=0)))
 
 
+def without_bf16():
+    """How far embeddings and distances move on a CPU that has neither bf16 nor the 8-bit layers."""
+    samples, space = datasets.load("lfw")[:600], Profile.load("sface").space
+    with mock.patch.dict(os.environ, FACEGAUGE_PRECISION="f32"):
+        finder = FaceFinder(models=datasets.MODELS)
+        faces = finder.map(lambda sample: datasets.subject_of(finder, sample.path), samples)
+        pairs = [
+            (s, face) for s, face in zip(samples, faces, strict=True) if isinstance(face, Face)
+        ]
+    usual = np.array([sample.face.embedding for sample, _ in pairs])
+    exact = np.array([face.embedding for _, face in pairs])
+    before, after = (space.distances(*[space.points(each)] * 2) for each in (usual, exact))
+    moves = np.abs(before - after)[np.triu_indices(len(pairs), 1)]
+    heading("Without bf16", "Median", "99th percentile")
+    row("A distance moves by", *(f"{value:.3f}" for value in np.quantile(moves, (0.5, 0.99))))
+
+
 def main():
     rng = np.random.default_rng(1)
     lfw, london, orl = map(population, ("lfw", "london", "orl"))
@@ -87,6 +108,7 @@ def main():
             for photos in (1, 3):
                 trial_row(name, cases, size, photos, rng)
     beside_opencv(folds)
+    without_bf16()
 
 
 if __name__ == "__main__":

@@ -18,7 +18,8 @@ from scripts import datasets
 
 OUT = Path(__file__).resolve().parents[1] / "src/facegauge/data/profiles/sface.json"
 SEED = 2027
-AIM = 0.005  # half the promised rate, since new people and cameras differ from these
+# Well under the promised 1%, since new people and cameras differ from these; homes differ most.
+WILD_AIM, HOME_AIM = 0.005, 0.003
 ASSUMED_WEIGHT = 10.0
 HOME_CROWDING = 0.04  # from this much on, a gallery counts fully as a home
 WILD_SIZES = (1, 3, 10, 30, 100, 300, 500)
@@ -55,12 +56,12 @@ def strangers_named(profile: Profile, trials: list[Trial]) -> float:
     return float(np.concatenate(named).mean())
 
 
-def least(change: Callable[[float], Profile], groups: list[list[Trial]]) -> float:
+def least(change: Callable[[float], Profile], groups: list[list[Trial]], aim: float) -> float:
     """The least value that keeps every group of trials within the aim."""
     low, high = 0.0, 0.3
     for _ in range(10):
         middle = (low + high) / 2
-        holds = all(strangers_named(change(middle), trials) <= AIM for trials in groups)
+        holds = all(strangers_named(change(middle), trials) <= aim for trials in groups)
         low, high = (low, middle) if holds else (middle, high)
     return round(high, 4)
 
@@ -102,9 +103,11 @@ def fit(wild: Population, homes: list[Population]) -> Profile:
 
     in_wild = trials_of(wild, space, WILD_SIZES, rng)
     at_home = [group for home in homes for group in trials_of(home, space, HOME_SIZES, rng)]
-    margin = least(lambda value: with_caution(profile, value, 0), in_wild)
+    margin = least(lambda value: with_caution(profile, value, 0), in_wild, WILD_AIM)
     profile = with_caution(
-        profile, margin, least(lambda value: with_caution(profile, margin, value), at_home)
+        profile,
+        margin,
+        least(lambda value: with_caution(profile, margin, value), at_home, HOME_AIM),
     )
 
     # LFW and the homes count equally, and so does each size of gallery within them. But one photo
