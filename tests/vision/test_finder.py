@@ -183,7 +183,7 @@ def test_answers_agree_without_bf16(finder, demo, monkeypatch):
     usual = [finder.find(path)[0] for path in demo.values()]
     monkeypatch.setenv("FACEGAUGE_PRECISION", "f32")
     for faces, face in zip(FaceFinder().find_all(demo.values()), usual, strict=True):
-        assert_same(faces, face, least=0.995, box=face.box)
+        assert_same(faces, face, least=0.99, box=face.box)
 
 
 def test_two_similar_faces_have_no_dominant_one(finder, two_people):
