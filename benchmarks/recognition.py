@@ -15,10 +15,13 @@ from benchmarks.opencv_peer import OpenCV
 from facegauge import Profile
 from facegauge.calibration.fitting import scale_of
 from facegauge.calibration.scores import calibration_error, log_loss
-from facegauge.calibration.trials import draw_trial
+from facegauge.calibration.space import Space
+from facegauge.calibration.trials import Population, draw_trial
 from facegauge.vision import Face, FaceFinder
 from scripts import datasets
 from scripts.fit_profile import fit, population
+
+OPENCV_THRESHOLD = 0.363  # the cosine similarity that its documentation gives for SFace
 
 
 def trial_row(name, cases, size, photos, rng):
@@ -64,15 +67,19 @@ def beside_opencv(folds):
     paths = [sample.path for sample in samples]
     with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
         chunks = pool.map(opencv_embeddings, np.array_split(np.array(paths), 8))
-        theirs = np.concatenate(list(chunks))
+        theirs = np.concatenate(list(chunks)).astype(np.float32)
     row_of = {sample.face.embedding.tobytes(): n for n, sample in enumerate(samples)}
-    halves = []
+    halves, named, rng = [], [], np.random.default_rng(1)
     for profile, held in folds:
         rows = [row_of[embedding.tobytes()] for embedding in held.embeddings]
         both = (profile.space.points(held.embeddings), theirs[rows])
         halves.append([misses_at(points, held.person, 1e-5) for points in both])
-    heading("Missed at 1 false match in 100,000", "facegauge", "OpenCV")
-    row("LFW, all pairs", *(f"{share:.2%}" for share in np.mean(halves, axis=0)))
+        for _ in range(10):
+            trial = draw_trial(Population(both[1], held.person), Space(), rng, people=500, photos=1)
+            named.append((trial.distance[trial.stranger] <= 1 - OPENCV_THRESHOLD).mean())
+    heading("LFW", "facegauge", "OpenCV")
+    row("Missed at 1 false match in 100,000", *(f"{x:.2%}" for x in np.mean(halves, axis=0)))
+    row("Strangers named by its own threshold, 500 people", "as above", f"{np.mean(named):.1%}")
 
 
 def without_bf16():
