@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from facegauge import Band, Profile
 from facegauge.calibration.scale import Strangers
-from facegauge.live.evidence import Evidence, Limits, Look
+from facegauge.live.evidence import PROOF, Evidence, Limits, Look
 from facegauge.live.steady import Semaphore
 from facegauge.people.roster import Roster
 
@@ -43,6 +43,19 @@ def test_only_an_unknown_face_is_red(distances, step):
 def test_one_perfect_look_names_nobody(lucky, step):
     distances = [0.0 if index == lucky else GAUGE.threshold for index in range(20)]
     assert not any(match.name for match in readings(distances, step))
+
+
+def test_a_good_match_is_named_at_any_pace_of_looks():
+    for rate in (5, 30, 60, 120, 240):
+        assert list(readings([0.3] * rate, 1 / rate))[-1].name == "Ada", rate
+
+
+def test_looks_just_the_proof_apart_survive_rounding():
+    for start in range(200):
+        evidence = Evidence(LIMITS)
+        for time in (start / 1000, round(start / 1000 + PROOF, 3), 1):
+            evidence.add(Look.of(LIMITS.roster, ADA[0], time, weak=False))
+        assert evidence.row == 0
 
 
 def test_five_minutes_of_near_misses_name_nobody():

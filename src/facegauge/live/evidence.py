@@ -19,6 +19,7 @@ from facegauge.people.roster import Roster
 PROOF = 0.19  # seconds over which a match must hold: two frames, even at five a second
 _MEMORY = 1.0  # seconds in which a look's weight falls to 1/e
 _ONE_VIEW = 0.3  # seconds; looks closer together than this share one view's weight
+_KEPT, _MOST_KEPT = 12, 64  # looks; more than the first only where those span less than PROOF
 _WEAK = 0.25  # the weight of a face in profile or partly hidden
 _FIRST_TRY = 0.1  # of the stranger rate: a camera's strangers share its room and its light
 _MOST_TRIES = 10  # the threshold falls no further, so that a good match is always named
@@ -81,7 +82,7 @@ class Evidence:
     limits: Limits
     tries: float = 1.0  # how many different views have failed to earn a name, plus one
     row: int | None = None  # of the named person, in the roster
-    looks: deque[Look] = field(default_factory=lambda: deque(maxlen=12))
+    looks: deque[Look] = field(default_factory=lambda: deque(maxlen=_MOST_KEPT))
     distances: Floats = field(init=False)  # pooled, to everyone
     point: Floats = field(init=False)  # pooled
     _on_trial: bool = False
@@ -92,6 +93,8 @@ class Evidence:
             novelty = min(1.0, self.apart(look) / self.limits.same_face)
             self.tries += novelty * min(1.0, (look.time - last.time) / _ONE_VIEW) * _weight(look)
         self.looks.append(look)
+        while len(self.looks) > _KEPT and self._age(self.looks[1]) >= PROOF:
+            self.looks.popleft()
         self._decide()
 
     def restart(self, look: Look) -> None:
@@ -110,7 +113,7 @@ class Evidence:
 
     @property
     def is_young(self) -> bool:
-        return self.looks[-1].time - self.looks[0].time < PROOF
+        return self._age(self.looks[0]) < PROOF
 
     @property
     def is_promising(self) -> bool:
@@ -130,6 +133,9 @@ class Evidence:
             self.looks.append(Look.of(roster, old.embedding, old.time, weak=old.weak))
         self._decide()
 
+    def _age(self, look: Look) -> float:
+        return self.looks[-1].time - look.time
+
     def _decide(self) -> None:
         self._pool()
         if not self.distances.size:
@@ -147,8 +153,7 @@ class Evidence:
 
     def _try_naming(self) -> None:
         """Names a face whose latest looks all match, unless its earlier ones speak against it."""
-        since = self.looks[-1].time - PROOF
-        start = max(index for index, look in enumerate(self.looks) if look.time <= since)
+        start = max(index for index, look in enumerate(self.looks) if self._age(look) >= PROOF)
         latest = list(self.looks)[start:]
         worst = np.max([look.distances for look in latest], axis=0)
         row = int(worst.argmin())
