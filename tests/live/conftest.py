@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import socket
+import struct
 import subprocess
 import threading
 import time
@@ -39,6 +40,19 @@ def visit(heads, tmp_path_factory):
     takes = film(lambda time: here(time) if time < 2 else [], 3, rate=20)
     lit = (take._replace(pixels=take.pixels * (take.time >= 0.5)) for take in takes)
     return save(lit, tmp_path_factory.mktemp("videos") / "visit.mkv", rate=20)
+
+
+@pytest.fixture
+def restated(visit, tmp_path):
+    """Copies `visit` with one number in its Matroska header changed."""
+
+    def copy(element, layout, value):
+        content = bytearray(visit.read_bytes())
+        struct.pack_into(layout, content, content.index(element) + len(element), value)
+        (tmp_path / "restated.mkv").write_bytes(content)
+        return tmp_path / "restated.mkv"
+
+    return copy
 
 
 @pytest.fixture(scope="session")

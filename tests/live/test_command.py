@@ -7,7 +7,9 @@ import subprocess
 import numpy as np
 import pytest
 
-from facegauge.live import Video
+from facegauge.errors import FacegaugeError
+from facegauge.live import Frame, Video
+from facegauge.reports.recording import recording
 
 
 def photos_in(path):
@@ -44,6 +46,33 @@ def test_an_annotated_video(cli, home, visit, tmp_path, name):
     ]
     assert len(green) == 60
     assert green[5] == green[59] == 0 < 100 < green[30]
+
+
+@pytest.mark.parametrize("rate", [30, 1000])
+def test_a_drawn_video_keeps_the_pace_whatever_rate_is_stated(cli, restated, tmp_path, rate):
+    source = restated(b"\x23\xe3\x83\x84", ">I", 10**9 // rate)  # nanoseconds a frame
+    assert cli("watch", source, "--draw", tmp_path / "out.mp4").code == 0
+    with Video(tmp_path / "out.mp4") as video:
+        assert video.frames / video.rate == pytest.approx(3, abs=0.1)
+        assert video.rate <= 30
+
+
+@pytest.mark.parametrize("name", ["out.mp4", "out.mkv", "out.avi"])
+def test_a_full_disk_leaves_no_half_of_a_video(visit, tmp_path, name):
+    resource = pytest.importorskip("resource")
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, before[1]))
+    try:
+        with (
+            pytest.raises(FacegaugeError, match="disk may be full"),
+            Video(visit) as video,
+            recording(tmp_path / name, video) as film,
+        ):
+            for photo, time in video:
+                film.add(photo, Frame(0, time, [], []))
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+    assert not list(tmp_path.iterdir())
 
 
 def test_drawing_overwrites_no_input(cli, visit, tmp_path):

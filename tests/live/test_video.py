@@ -8,11 +8,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.compose import film, save
+from benchmarks.compose import film, save, standing
 from facegauge import watch
 from facegauge.errors import VideoError
 from facegauge.live import Video
 from facegauge.live.address import is_video, label_of
+from facegauge.live.container import is_cut_off
 
 
 def test_videos_are_told_from_photos(tmp_path, monkeypatch):
@@ -78,6 +79,36 @@ def test_what_is_no_video(tmp_path, content, cause):
     if content is not None:
         (tmp_path / "a.mp4").write_bytes(content)
     with pytest.raises(VideoError, match=cause), Video(tmp_path / "a.mp4") as video:
+        list(video)
+
+
+def test_sound_may_outlast_the_picture(restated):
+    with Video(restated(b"\x44\x89\x88", ">d", 9000)) as video:  # the duration, in milliseconds
+        assert (video.frames, len(list(video))) == (180, 60)
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.mov", "a.mkv", "a.avi"])
+def test_a_file_is_cut_off_wherever_it_ends_early(tmp_path, name):
+    path = save(film(lambda _: [], 1, size=(64, 48)), tmp_path / name)
+    whole = path.read_bytes()
+    for content, cut in [
+        (whole, False),
+        (whole + b"\xff\xfe a phone's own notes", False),
+        (whole[:-1], True),
+        (whole[: len(whole) // 2], True),
+        (whole[: len(whole) // 2] + bytes(5000), True),
+    ]:
+        path.write_bytes(content)
+        assert is_cut_off(path) == cut, len(content)
+
+
+def test_damage_in_the_middle_is_not_taken_for_the_end(heads, tmp_path):
+    path = save(film(standing(heads["Obama"]), 1), tmp_path / "a.mp4")
+    content = bytearray(path.read_bytes())
+    third = len(content) // 3
+    content[third : 2 * third] = bytes(third)
+    path.write_bytes(content)
+    with pytest.raises(VideoError, match="damaged"), Video(path) as video:
         list(video)
 
 

@@ -12,7 +12,7 @@ import typer
 from facegauge.cli import options
 from facegauge.cli.identify import advise_on
 from facegauge.cli.output import emit, note
-from facegauge.errors import UsageError
+from facegauge.files import check_is_no_input
 
 
 def watch(
@@ -55,10 +55,10 @@ def watch(
     from facegauge.live.mqtt import Publisher
     from facegauge.reports.recording import check_format, recording
 
+    live = source is None or is_live(source)
     if draw:
         check_format(draw)
-        if source and draw.exists() and Path(source).exists() and draw.samefile(source):
-            raise UsageError(f"{draw}: --draw would overwrite the video itself; name another file")
+        check_is_no_input(draw, [] if live else [source])
     with _until_stopped(), ExitStack() as stack:
         opened = stack.enter_context(
             options.open_gallery(
@@ -69,7 +69,6 @@ def watch(
                 stranger_share=stranger_share,
             )
         )
-        live = source is None or is_live(source)
         publisher = stack.enter_context(Publisher(mqtt, live=live, report=note)) if mqtt else None
         video = stack.enter_context(Video(0 if source is None else source))
         advise_on(opened.roster(), opened.store.path)

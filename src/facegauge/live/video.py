@@ -14,6 +14,7 @@ import numpy as np
 from facegauge.errors import VideoError
 from facegauge.files import StrPath
 from facegauge.live.address import Source, camera_of, is_live, is_stream, label_of
+from facegauge.live.container import is_cut_off
 from facegauge.vision import Photo
 
 _TIMEOUT = 5.0  # seconds that a stream may take to answer
@@ -21,6 +22,8 @@ _SILENCE = 2.0  # seconds without a frame, after which the signal counts as lost
 _TICK = 0.2  # seconds between reports of a lost signal, and before the first reconnection
 _LONGEST_RETRY = 3.0
 _USUAL_RATE = 30.0  # frames a second, where a file does not say
+_HIGHEST_RATE = 480.0  # a browser's recording says 1000, which is only the tick of its clock
+_LONGEST_DAMAGE = 1000  # frames that are tried after one that cannot be read
 
 
 class Shot(NamedTuple):
@@ -39,7 +42,7 @@ class Video:
         if not capture.isOpened():
             raise VideoError(f"{self.label}: {_why_not(source)}")
         rate, frames = capture.get(cv2.CAP_PROP_FPS), capture.get(cv2.CAP_PROP_FRAME_COUNT)
-        self.rate = rate if 0 < rate <= 1000 else _USUAL_RATE
+        self.rate = rate if 0 < rate <= _HIGHEST_RATE else _USUAL_RATE
         self.frames = int(frames) if 0 < frames < 1e9 else None  # as the file states; a guide only
         on_the_web = str(source).lower().startswith("http") and (self.frames or 0) > 1
         self.live = is_live(source) and not on_the_web
@@ -71,13 +74,17 @@ class Video:
             yield Shot(_photo(pixels), round(time, 6))
         if not count:
             raise VideoError(f"{self.label}: {_why_not(self._source)}")
-        # Containers round their length, and sound may run on a little after the picture.
-        stated = (self.frames or 0) * step
-        if count + 2 < (self.frames or 0) and time + 2 * step + 0.2 < 0.99 * stated:
+        if count != self.frames and self._ended_early(time + step):
             raise VideoError(
-                f"{self.label}: cut off or damaged; it ends after {time + step:.1f} s "
-                f"of {stated:.1f} s, so copy or record it again"
+                f"{self.label}: cut off or damaged after {time + step:.1f} s; "
+                "copy or record it again"
             )
+
+    def _ended_early(self, end: float) -> bool:
+        if is_stream(self._source):  # its bytes are out of reach, so its duration must do
+            return end + 0.2 < 0.98 * (self.frames or 0) / self.rate
+        resumes = (self._capture.grab() for _ in range(_LONGEST_DAMAGE))
+        return is_cut_off(Path(str(self._source))) or any(resumes)
 
     def _newest_frames(self, feed: "_Feed") -> Iterator[Shot]:
         newest = feed.take(2 * _TIMEOUT)

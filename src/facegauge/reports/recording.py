@@ -1,5 +1,6 @@
 """Writes a video with names and gauges drawn on it."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,29 +12,31 @@ from PIL import Image
 from facegauge.errors import FacegaugeError, UsageError
 from facegauge.files import StrPath, replacing
 from facegauge.live import Frame, Video
+from facegauge.live.container import is_cut_off
 from facegauge.live.video import native_path
 from facegauge.reports.annotate import annotate
 from facegauge.vision import Photo
 
 # What OpenCV's wheels can encode; they leave H.264 out.
 _CODECS = {".mp4": "mp4v", ".mov": "mp4v", ".mkv": "mp4v", ".avi": "MJPG"}
+_LENGTH = cv2.CAP_PROP_FRAME_COUNT
 _LIVE_RATE = 15.0  # frames a second
-_LONGEST_STILL = 1.0  # seconds; a longer loss of signal is cut out
+_LONGEST_STILL = 1.0  # seconds; a longer gap between frames is cut short
 
 
 class Recording:
-    """A file keeps every frame. A live source's are repeated or dropped to keep its pace."""
+    """Frames that come unevenly are repeated or dropped, to keep the source's pace."""
 
     def __init__(self, path: Path, video: Video) -> None:
-        self._path, self._live = path, video.live
+        self._path = path
         self._rate = _LIVE_RATE if video.live else video.rate
         self._writer = cv2.VideoWriter()
         self._size: tuple[int, int] | None = None
         self._position = 0  # in frames since the source began
 
     def add(self, photo: Photo, frame: Frame) -> None:
-        due = int(frame.time * self._rate) + 1 if self._live else self._position + 1
-        repeats = min(due - self._position, int(_LONGEST_STILL * _LIVE_RATE))
+        due = round(frame.time * self._rate) + 1
+        repeats = min(due - self._position, math.ceil(_LONGEST_STILL * self._rate))
         if repeats < 1:
             return
         if self._size is None:
@@ -76,7 +79,9 @@ def recording(path: StrPath, video: Video) -> Iterator[Recording]:
             written = opened.close()
         if not written:
             raise stop or OSError("there were no frames")
-        if not cv2.VideoCapture(native_path(scratch), cv2.CAP_FFMPEG).grab():
+        # A video is given its length last of all.
+        stated = cv2.VideoCapture(native_path(scratch), cv2.CAP_FFMPEG).get(_LENGTH)
+        if stated < 1 or is_cut_off(scratch):
             raise OSError("the disk may be full")  # OpenCV's writer reports no failure
     if stop:
         raise stop
