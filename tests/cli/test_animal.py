@@ -65,6 +65,7 @@ def test_the_articles_stages_can_be_chosen(cli, demo, options, method):
     "line",
     [
         "animal me.jpg --card ./me.jpg",
+        "animal --card me.jpg other.jpg",
         "animal me.jpg --card me.txt",
         "animal me.jpg me.jpg --each --card card.png",
         "animal me.jpg --method raw --alpha 1",
@@ -78,6 +79,14 @@ def test_wrong_usage_is_refused_and_harms_nothing(cli, demo, tmp_path, line):
     shutil.copy(demo["hopper"], "me.jpg")
     assert cli(*line.split()).code == 2
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [demo["hopper"].read_bytes()]
+
+
+@pytest.mark.parametrize("card", ["card.png", "card.jpg", "card.webp"])
+def test_a_card_replaces_an_earlier_one(cli, demo, tmp_path, card):
+    cli("animal", demo["hopper"], "--card", card)
+    earlier = (tmp_path / card).read_bytes()
+    assert cli("animal", demo["collins"], "--card", card).code == 0
+    assert (tmp_path / card).read_bytes() != earlier
 
 
 def test_a_users_own_cast_serves_the_match_the_card_and_the_audit(cli, demo, orl, tmp_path):

@@ -1,10 +1,11 @@
 """A resemblance as one picture to share."""
 
 import io
+from contextlib import suppress
 from pathlib import Path
 
 import resvg_py
-from PIL import Image, ImageFont
+from PIL import ExifTags, Image, ImageFont
 
 from facegauge.animals import CAVEAT, Resemblance
 from facegauge.animals.proportions import IN_MESH
@@ -18,6 +19,7 @@ from facegauge.vision import Photo, PhotoSource
 from facegauge.vision.mesh import square_around
 
 SUFFIXES = (".png", ".jpg", ".jpeg", ".webp")
+_MARK = "facegauge card"
 _FACE_SIDE = 420
 _FONTS = ("DejaVuSerif-Bold.ttf", "DejaVuSans-Bold.ttf", "DejaVuSans.ttf")
 
@@ -70,15 +72,26 @@ def animal_card(result: Resemblance, photo: PhotoSource) -> bytes:
 
 
 def check_card_path(path: StrPath) -> None:
+    """Only an earlier card is replaced: `animal --card *.jpg` would otherwise cost a photo."""
     if Path(path).suffix.lower() not in SUFFIXES:
         raise UsageError(f"{path}: a card is a picture; end its name with {', '.join(SUFFIXES)}")
+    if Path(path).is_file() and Path(path).stat().st_size and not _is_card(path):
+        raise UsageError(f"{path}: it exists and is no card; give the card a name of its own")
 
 
 def save_animal_card(result: Resemblance, photo: PhotoSource, path: StrPath) -> None:
     """Writes the card in the format that the file's name asks for."""
     check_card_path(path)
     card = Image.open(io.BytesIO(animal_card(result, photo))).convert("RGB")
-    save_picture(card, path)
+    exif = Image.Exif()
+    exif[ExifTags.Base.Software] = _MARK
+    save_picture(card, path, exif=exif.tobytes())
+
+
+def _is_card(path: StrPath) -> bool:
+    with suppress(OSError, ValueError, Image.DecompressionBombError), Image.open(path) as picture:
+        return picture.getexif().get(ExifTags.Base.Software) == _MARK
+    return False
 
 
 def _fitting(text: str, font: str, *, size: int, width: int) -> float:

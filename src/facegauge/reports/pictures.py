@@ -8,9 +8,10 @@ from PIL import Image
 from facegauge.files import StrPath, replacing
 
 
-def save_picture(picture: Image.Image, path: StrPath) -> None:
+def save_picture(picture: Image.Image, path: StrPath, *, exif: bytes = b"") -> None:
     """In the format that the file's name asks for."""
     encoded = io.BytesIO()  # Pillow overlooks a short write to a real file, as on a full disk
-    picture.save(encoded, Image.registered_extensions()[Path(path).suffix.lower()], quality=92)
+    kind = Image.registered_extensions()[Path(path).suffix.lower()]
+    picture.save(encoded, kind, quality=92, exif=exif)
     with replacing(path) as scratch:
         scratch.write_bytes(encoded.getvalue())
