@@ -19,6 +19,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
+from typing import TextIO
 
 import numpy as np
 from charset_normalizer import from_bytes
@@ -152,6 +153,13 @@ class Table:
 @contextmanager
 def open_table(path: StrPath, *, required: Collection[str] = ()) -> Iterator[Table]:
     """Opens a CSV or TSV file whose header names at least the `required` columns."""
+    with open_text(path) as file:
+        yield Table(file, str(path), required=required)
+
+
+@contextmanager
+def open_text(path: StrPath) -> Iterator[TextIO]:
+    """Opens a table's lines, in whichever encoding a spreadsheet saved them."""
     try:
         with Path(path).open("rb") as raw:
             # The strip keeps the sample from ending in the middle of a character.
@@ -166,7 +174,7 @@ def open_table(path: StrPath, *, required: Collection[str] = ()) -> Iterator[Tab
         raise TableError(f"{path}: cannot read it: {error.strerror}") from error
     with file:
         try:
-            yield Table(file, str(path), required=required)
+            yield file
         except (UnicodeError, csv.Error) as error:
             raise TableError(f"{path}: cannot read it as a table ({error}); {_SAVE_AS}") from error
 

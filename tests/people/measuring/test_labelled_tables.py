@@ -29,6 +29,8 @@ def table(header, line):
         ("any_label.csv", table("who,x1,x2,x3", "{name},{0},{1},{2}")),
         ("german.csv", table("Person;E0;E1;E2", "{name};{0};{1};{2}").replace(".", ",")),
         ("one_cell.csv", table("name,embedding", '{name},"[{0}, {1}, {2}]"')),
+        ("box.csv", table("name,x1,y1,x2,y2,embedding", '{name},1,2,3,4,"[{0}, {1}, {2}]"')),
+        ("place.csv", table("name,x,y,e0,e1,e2", "{name},7,8,{0},{1},{2}")),
         ("numpy_cell.tsv", table("name\tencoding", "{name}\t[ {0}  {1} {2}]")),
         ("no_header.csv", table("", "{name},{0},{1},{2}")),
         ("name_last.csv", table("", "{0},{1},{2},{name}")),

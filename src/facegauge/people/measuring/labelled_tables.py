@@ -96,10 +96,15 @@ def _layout(table: Table) -> tuple[int, int | None, Callable[[Row], Floats]]:
             f"(e0, e1...) or one called embedding; it has {', '.join(table.columns[:8])}"
         )
     where = table.column(person), None if file is None else table.column(file)
-    if len(values) > 1:
-        return *where, lambda row: row.numbers(values)
-    cell = table.column(listed or "")
-    return *where, lambda row: _listed(row, cell)
+    cell = table.column(listed) if listed else None
+
+    def embedding(row: Row) -> Floats:
+        # The longer of the two is meant: x1 and x2 may be a box, and x may be a place.
+        if cell is not None and (len(values) < 2 or len(_items(row.cells[cell])) > len(values)):
+            return _listed(row, cell)
+        return row.numbers(values)
+
+    return *where, embedding
 
 
 def _layout_without_header(table: Table) -> tuple[int, int | None, Callable[[Row], Floats]]:
@@ -128,9 +133,13 @@ def _layout_without_header(table: Table) -> tuple[int, int | None, Callable[[Row
 def _listed(row: Row, column: int) -> Floats:
     """A whole embedding in one cell, as Python or NumPy prints it."""
     try:
-        return np.array(row.text(column).strip("[]()").replace(",", " ").split(), float)
+        return np.array(_items(row.text(column)), float)
     except ValueError as error:
         raise row.error("the embedding is not a whole list of numbers, like [0.1, -0.2]") from error
+
+
+def _items(cell: str) -> list[str]:
+    return cell.strip().strip("[]()").replace(",", " ").split()
 
 
 def _json_records(path: StrPath) -> Iterator[_Record]:

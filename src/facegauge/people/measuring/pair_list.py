@@ -10,10 +10,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 
-from charset_normalizer import from_path
-
 from facegauge.files import StrPath
-from facegauge.tables import TableError, plain_name
+from facegauge.tables import TableError, open_text, plain_name
 
 PhotoKey = tuple[str, int]  # a person, and the number that ends the photo's name
 
@@ -40,8 +38,8 @@ class PairList:
 
     @classmethod
     def read(cls, path: StrPath) -> "PairList":
-        text = str(from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"]).best() or "")
-        lines = [" ".join(re.sub(r'[,;|"]', " ", line).split()) for line in text.splitlines()]
+        with open_text(path) as file:
+            lines = [" ".join(re.sub(r'[,;|"]', " ", line).split()) for line in file]
         heads = (n for n, line in enumerate(lines, 1) if _HEAD.fullmatch(line))
         start = next(heads, 0)
         folds, each = map(int, lines[start - 1].split()) if start else (0, 0)
