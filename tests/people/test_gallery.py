@@ -11,6 +11,7 @@ from PIL import Image
 
 import facegauge
 from facegauge import Gallery
+from facegauge.arrays import unit
 from facegauge.errors import GalleryError, PhotoError, UnknownPersonError, UsageError
 from facegauge.people import names
 
@@ -80,6 +81,15 @@ def test_each_skipped_photo_has_its_reason(gallery, demo, two_people):
     assert codes(result) == expected
     assert [photo.error is not None for photo in result.photos] == [False] * 6 + [True]
     assert (result.kept, result.total) == (2, 2)
+
+
+def test_copies_are_found_among_many_photos(gallery):
+    rng = np.random.default_rng(0)
+    rows = unit(rng.normal(size=128) + rng.normal(0, 0.5, (700, 128)))
+    rows[[256, 300, 699]] = rows[[255, 2, 600]]
+    gallery.enroll_embeddings("Ada", rows[:5])
+    result = gallery.enroll_embeddings("Ada", rows[5:])
+    assert [row for row, code in enumerate(codes(result), 5) if code] == [256, 300, 699]
 
 
 def test_force_keeps_only_duplicates_and_other_people(home, demo, two_people):

@@ -22,6 +22,7 @@ from facegauge.vision.sources import file_of
 ENOUGH_PHOTOS = 3
 _COPY_SIMILARITY = 0.99  # copies of a file stay above this; two shots in a row fall below it
 _COPY_GAP = (2 - 2 * _COPY_SIMILARITY) ** 0.5  # the same, as a straight line between unit vectors
+_BLOCK = 128  # photos compared with the rest at once
 _LEAST_SIZE = 24  # pixels; smaller faces resemble each other more than their owners
 PLAINLY_OTHER = Strangers(rate=0.03)  # a little more lenient than naming
 
@@ -161,12 +162,10 @@ def screen(
     everything = [*held, *offered]
     embeddings = np.stack([sample.embedding for sample in everything])
     verdicts: dict[int, Skipped] = {}
-    for row in range(max(1, len(held)), len(everything)):
-        gaps = np.linalg.norm(embeddings[:row] - embeddings[row], axis=1)
-        twin = int(gaps.argmin())
+    for row, twin in _nearest_earlier(embeddings, max(1, len(held))):
         # Other programs' embeddings may all lie close together, so only equal ones are copies.
         limit = _COPY_GAP if everything[row].crop else 1e-6 * np.linalg.norm(embeddings[row])
-        if gaps[twin] <= limit:
+        if np.linalg.norm(embeddings[twin] - embeddings[row]) <= limit:
             original = everything[twin].file or "an enrolled photo"
             verdicts[row] = Skipped(Skip.DUPLICATE, f"a duplicate of {original}")
     if profile:
@@ -174,6 +173,18 @@ def screen(
         for row in _outsiders(embeddings, list(range(len(held))), distinct, profile):
             verdicts[row] = Skipped(Skip.OTHER_PERSON, "plainly another person than the rest")
     return [verdicts.get(row) for row in range(len(held), len(everything))]
+
+
+def _nearest_earlier(embeddings: Floats, first: int) -> Iterator[tuple[int, int]]:
+    """Each row from `first` on, with the nearest row before it."""
+    exact = embeddings.astype(float)  # 32 bits would blur a copy with a close neighbour
+    halves = (exact**2).sum(axis=1) / 2
+    for start in range(first, len(exact), _BLOCK):
+        stop = start + _BLOCK
+        nearness = exact[start:stop] @ exact[:stop].T
+        nearness -= halves[:stop]
+        nearness[:, start:][np.triu_indices(len(nearness))] = -np.inf
+        yield from enumerate(nearness.argmax(axis=1).tolist(), start)
 
 
 def _outsiders(

@@ -171,3 +171,16 @@ def test_a_crowd_is_searched_in_blocks_and_its_findings_are_folded(gallery, monk
     few = [finding for finding in findings if finding.code == "few-photos"]
     assert len(few) == examination.MOST_PER_CODE + 1
     assert sum(len(finding.people) for finding in few) == 4000
+
+
+def test_intruders_are_found_among_thousands_of_photos(gallery):
+    rng = np.random.default_rng(0)
+    rows = rng.normal(size=128) + rng.normal(0, 0.6, (4500, 128))
+    rows[[7, 3000]] = rng.normal(size=(2, 128))
+    gallery.enroll_embeddings("Ada", rows / np.linalg.norm(rows, axis=1)[:, None], force=True)
+    tracemalloc.start()
+    found = sorted((finding.code, finding.photo_ids) for finding in examine(gallery))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 200e6
+    assert found == [("wrong-person", [8]), ("wrong-person", [3001])]

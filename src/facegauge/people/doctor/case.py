@@ -1,7 +1,9 @@
 """One person's photos, sorted by whose face they show."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -12,6 +14,7 @@ from facegauge.people.roster import Roster
 from facegauge.people.store import StoredPhoto
 
 POOR_ALLOWANCE = 1.25  # a blurred, dark or small face may stray this many times as far
+_MOST_PHOTOS = 2000  # in one case, which compares each with every other
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +24,14 @@ class Case:
     photos: list[StoredPhoto]
     yardstick: Yardstick | None
     roster: Roster | None
+
+    @classmethod
+    def deal(
+        cls, photos: list[StoredPhoto], yardstick: Yardstick | None, roster: Roster | None
+    ) -> Iterator[Self]:
+        """One case; or for very many photos several, dealt like cards so that all are alike."""
+        hands = 1 + max(0, len(photos) - 1) // _MOST_PHOTOS
+        return (cls(photos[hand::hands], yardstick, roster) for hand in range(hands))
 
     @property
     def name(self) -> str:

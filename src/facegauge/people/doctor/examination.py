@@ -48,10 +48,10 @@ def _enrolment_findings(gallery: Gallery, name: str | None) -> Iterator[Finding]
         roster = gallery.roster() if gallery.profile else None
     yardstick = None if roster is None else Yardstick.of(roster.profile)
 
-    def case_of(name: str) -> Case:
-        return Case(store.photos(name), yardstick, roster)
+    def cases_of(name: str) -> Iterator[Case]:
+        return Case.deal(store.photos(name), yardstick, roster)
 
-    for case in (case_of(each.name) for each in people):
+    for case in (case for each in people for case in cases_of(each.name)):
         if case.photos:  # another process may have forgotten them since
             yield from person.wrong_person(case, adviser)
             yield from too_tight(case, adviser, store)
@@ -60,7 +60,7 @@ def _enrolment_findings(gallery: Gallery, name: str | None) -> Iterator[Finding]
             yield from person.few_photos(case, adviser)
     if roster and yardstick:
         only = None if name is None else people[0].name
-        yield from close_people(roster, yardstick, case_of, adviser, only)
+        yield from close_people(roster, yardstick, lambda name: next(cases_of(name)), adviser, only)
 
 
 def _folded(findings: list[Finding]) -> list[Finding]:

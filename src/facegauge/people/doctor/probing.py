@@ -68,7 +68,7 @@ def probe(gallery: Gallery, name: str, probes: Probes) -> Probing:
     with gallery.store.transaction():
         photos, roster = gallery.photos(name), gallery.roster()
     yardstick, adviser = Yardstick.of(roster.profile), Adviser(gallery.store.path)
-    case = Case(photos, yardstick, roster)
+    case = next(Case.deal(photos, yardstick, roster))
     samples, skipped = _take(gallery, probes)
     medians = _medians(roster, samples)
     probing = Probing(
