@@ -116,6 +116,13 @@ def test_someone_elses_file_is_left_alone(tmp_path, content):
     assert path.read_bytes() == before
 
 
+def test_a_failed_rewrite_does_not_deny_the_removal(gallery):
+    gallery.enroll_embeddings("Ada", random_embeddings(0))
+    with gallery.store.transaction(write=True), pytest.raises(GalleryError, match="is removed"):
+        gallery.forget("Ada")  # SQLite will not rewrite a file within a transaction
+    assert gallery.people() == []
+
+
 def test_a_reserved_name_goes_with_its_person(gallery):
     gallery.store.reserve("Zebedee")
     gallery.enroll_embeddings("zebedee", random_embeddings(0))

@@ -84,8 +84,14 @@ class Database:
 
     def scrub(self) -> None:
         """Rewrites the file, as moving rows between pages can leave stale copies of them."""
-        with self._lock, self._explained():
-            self._connection.execute("VACUUM")
+        try:
+            with self._lock:
+                self._connection.execute("VACUUM")
+        except sqlite3.Error as error:
+            raise GalleryError(
+                f"{self.path}: the person is removed, but traces may remain, as the file could not "
+                f"be rewritten ({error}); export it, and import that into a new gallery"
+            ) from error
 
     def _prepare(self) -> None:
         # The default rollback journal is kept: a write-ahead log would hold on to the forgotten.
