@@ -1,5 +1,6 @@
 """`calibrate` and `evaluate`, as a user first types them."""
 
+import os
 import shutil
 
 import numpy as np
@@ -43,6 +44,21 @@ def test_evaluate_writes_a_report_despite_a_bad_photo(cli, photos, tmp_path):
     assert "cut.jpg" in run.err
     assert "Photos left out: 2" in run.err
     assert "data:image/jpeg" in (tmp_path / "facegauge-evaluation.html").read_text("utf-8")
+
+
+def test_a_folder_that_is_no_name_is_left_out(cli, photos):
+    (photos / "s4").rename(photos / ("A" * 201))
+    run = cli("evaluate", photos, "--json")
+    assert (run.code, run.lines[0]["people"]) == (1, 3)
+    assert "rename the folder" in run.err
+
+
+@pytest.mark.skipif(os.name != "posix", reason="POSIX permissions")
+def test_a_gallerys_report_is_as_private_as_the_gallery(cli, photos, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    cli("enroll", "--from", photos, "--gallery=~/home.db")
+    assert cli("evaluate", "--gallery=~/home.db").code == 0
+    assert (tmp_path / "facegauge-evaluation.html").stat().st_mode & 0o777 == 0o600
 
 
 def test_a_listed_photo_without_a_face_counts_against_the_accuracy(cli, photos, tmp_path):

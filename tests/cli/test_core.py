@@ -60,6 +60,24 @@ def test_enroll_reports_each_photo(cli, photos):
     assert "add more photos" in run.err
 
 
+def test_a_forgotten_name_does_not_enrol_someone_called_by_a_file(cli, photos):
+    assert cli("enroll", photos["obama_1"], photos["obama_2"]).code == 2
+    assert cli("people", "--json").lines == []
+
+
+def test_a_folder_that_is_no_name_stops_nobody_else(cli, photos):
+    shutil.copytree("people/Hopper", "people/" + "A" * 201)
+    run = cli("enroll", "--from", "people", "--json")
+    assert (run.code, [line["kept"] for line in run.lines]) == (1, [False, True, True, True])
+    assert "rename the folder" in run.lines[0]["error"]
+
+
+def test_a_wrong_id_stops_no_other_removal(cli, home):
+    run = cli("remove", 2, 99, 1, "--json")
+    assert (run.code, [bool(line["error"]) for line in run.lines]) == (1, [False, True, False])
+    assert cli("people", "--json").lines == [{"name": "Obama", "photos": 1}]
+
+
 def test_a_batch_goes_on_past_bad_files(cli, home, photos):
     Path("door/inner").mkdir(parents=True)
     Path("door/a-empty.jpg").touch()
@@ -93,12 +111,25 @@ def test_drawing_never_overwrites_a_photo(cli, home, photos):
     assert (np.abs(drawn - (0x3D, 0xD6, 0x8C)).max(axis=2) < 40).sum() > 200  # the green frame
 
 
+def test_photos_of_one_name_each_get_a_drawing(cli, home, photos):
+    assert cli("identify", *[photos["hopper"]] * 3, "--draw", "drawn").code == 0
+    drawn = {path.name for path in Path("drawn").iterdir()}
+    assert drawn == {"hopper.jpg", "hopper-2.jpg", "hopper-3.jpg"}
+
+
 def test_names_stay_text_in_the_terminal(cli, photos):
     cli("enroll", "[bold]Ada[/]", photos["obama_1"])
     shutil.copy(photos["obama_2"], "\x1b[2Jdoor.jpg")
     run = cli("identify", "\x1b[2Jdoor.jpg")
     assert "[bold]Ada[/]" in run.out
     assert "\x1b" not in run.out
+
+
+def test_joiners_and_special_spaces_are_shown_as_they_are(cli, photos):
+    name, file = "علی\u200cنقی", "9.41\u202fAM.jpg"  # as Persian and macOS write them
+    run = cli("enroll", name, shutil.copy(photos["obama_1"], file))
+    assert name in run.out
+    assert file in run.out
 
 
 def test_verify(cli, demo, two_people):

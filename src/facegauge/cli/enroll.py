@@ -1,5 +1,7 @@
 """`enroll`."""
 
+import os
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -39,12 +41,13 @@ def enroll(
     """Add a person, or more photos of one. Enrol only people who have agreed."""
     from facegauge.live.address import is_live, label_of
     from facegauge.live.enrolling import enroll_all
-    from facegauge.vision.sources import by_person
 
     if from_folder and name is None:
-        people = [(person, [folder]) for person, folder in by_person(from_folder)]
+        people, misnamed = _people_in(from_folder)
     elif name is not None and paths and not from_folder:
-        people = [(name, paths)]
+        if Path(name).suffix and os.path.isfile(name):  # noqa: PTH113 (Path's fails on long names)
+            raise UsageError(f"{name} is a file; give the person's NAME first, then the photos")
+        people, misnamed = [(name, paths)], []
     else:
         raise UsageError("give NAME and at least one PATH, or --from DIR alone")
     failed = False
@@ -52,7 +55,7 @@ def enroll(
         for camera in filter(is_live, paths or ()):
             note(f"{label_of(camera)}: look at it, smile, then turn a little to each side.")
         results = enroll_all(opened, people, force=force)
-        for result in progress(results, "Enrolling", people.__len__):
+        for result in chain(misnamed, progress(results, "Enrolling", people.__len__)):
             failed |= any(photo.error for photo in result.photos)
             if json:
                 for photo in result.photos:
@@ -62,6 +65,24 @@ def enroll(
             for advice in result.advice:
                 note(f"{result.name}: {advice}")
     finish(failed=failed)
+
+
+def _people_in(root: Path) -> tuple[list[tuple[str, list[str]]], list["Enrolment"]]:
+    """Each person's folder, and a failed enrolment for each folder whose name is no person's."""
+    from facegauge.people.enrolment import EnrolledPhoto, Enrolment, Skip
+    from facegauge.people.names import folder_fault
+    from facegauge.vision.sources import by_person
+
+    people, misnamed = [], []
+    for name, folder in by_person(root):
+        if fault := folder_fault(name):
+            line = EnrolledPhoto(
+                file=folder, name=name, kept=False, code=Skip.UNREADABLE, reason=fault, error=fault
+            )
+            misnamed.append(Enrolment(name, [line], 0))
+        else:
+            people.append((name, [folder]))
+    return people, misnamed
 
 
 def show_enrolment(result: "Enrolment") -> None:

@@ -102,6 +102,7 @@ def evaluate(
         from facegauge.reports.evaluation import evaluation_report
 
         with replacing(out) as scratch:
+            scratch.touch(0o600)  # it shows names and faces, which a gallery keeps private
             scratch.write_text(evaluation_report(result, faces=faces), "utf-8", "replace")
     if json:
         emit(figures_of(result) | {"report": out and str(out)})

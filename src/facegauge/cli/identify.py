@@ -31,7 +31,11 @@ def identify(
     """Say who is in each photo, and how sure that is."""
     from facegauge.vision.sources import each_photo
 
-    failed = False
+    failed, drawings = False, None
+    if draw:
+        from facegauge.reports.annotate import AnnotatedFolder
+
+        drawings = AnnotatedFolder(draw)
     with options.open_gallery(
         gallery,
         models,
@@ -49,10 +53,8 @@ def identify(
                 emit(result)
             else:
                 show_photo(result)
-            if draw and result.file and not result.error:
-                from facegauge.reports.annotate import save_annotated
-
-                save_annotated(result.file, result.faces, draw)
+            if drawings and result.file and not result.error:
+                drawings.save(result.file, result.faces)
     finish(failed=failed)
 
 

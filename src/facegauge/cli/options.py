@@ -61,7 +61,7 @@ def gallery_path(chosen: Path | None) -> Path:
     """The chosen gallery, or the user's own."""
     import platformdirs
 
-    return chosen or platformdirs.user_data_path("facegauge") / "gallery.db"
+    return (chosen or platformdirs.user_data_path("facegauge") / "gallery.db").expanduser()
 
 
 def open_gallery(

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 Item = TypeVar("Item")
 
 _GAUGE_CELLS = 18
+_HARMLESS = "\u00a0\u202f\u3000\u200c\u200d"  # spaces and joiners that ordinary names hold
 
 
 def emit(result: object) -> None:
@@ -29,7 +30,7 @@ def _fields(value: object) -> dict[str, object]:
 
 def printable(text: str) -> str:
     """Users' text with its control characters spelled out, so that it cannot drive a terminal."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    return "".join(c if c.isprintable() or c in _HARMLESS else ascii(c)[1:-1] for c in text)
 
 
 def styled(text: str, style: str = "") -> "Text":
@@ -47,7 +48,10 @@ def show(*parts: "str | Text") -> None:
     line = Text.assemble(*(styled(part) if isinstance(part, str) else part for part in parts))
     encoding = sys.stdout.encoding or "utf-8"
     line.plain = line.plain.encode(encoding, "replace").decode(encoding)
-    rich.get_console().print(line, soft_wrap=True)
+    if (console := rich.get_console()).is_terminal:
+        console.print(line, soft_wrap=True)
+    else:  # no colours to render, and several times as fast on long lists
+        print(line.plain, flush=True)
 
 
 def note(text: str) -> None:

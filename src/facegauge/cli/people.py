@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from facegauge.cli import options
-from facegauge.cli.output import count, emit, note, show, styled
-from facegauge.errors import UsageError
+from facegauge.cli.output import count, emit, finish, note, show, styled
+from facegauge.errors import GalleryError, UsageError
 
 if TYPE_CHECKING:
     from facegauge.people.store import Person, StoredPhoto
@@ -52,9 +52,17 @@ def remove(
     json: options.Json = False,
 ) -> None:
     """Remove single photos. A person's last photo takes them with it."""
+    failed = False
     with options.open_gallery(gallery) as opened:
         for id in ids:
-            _report_photo(opened.remove_photo(id), "Removed ", json)
+            try:
+                _report_photo(opened.remove_photo(id), "Removed ", json)
+            except GalleryError as error:
+                failed = True
+                note(f"error: {error}")
+                if json:
+                    emit({"id": id, "name": None, "file": None, "error": str(error)})
+    finish(failed=failed)
 
 
 def forget(
@@ -85,6 +93,6 @@ def _report(person: "Person", action: str, json: bool) -> None:
 
 def _report_photo(photo: "StoredPhoto", action: str, json: bool) -> None:
     if json:
-        emit({"id": photo.id, "name": photo.name, "file": photo.sample.file})
+        emit({"id": photo.id, "name": photo.name, "file": photo.sample.file, "error": None})
     else:
         show(action, styled(f"#{photo.id}", "bold"), f" {photo.name}  {photo.sample.file or ''}")

@@ -13,8 +13,17 @@ def tidy(name: str) -> str:
     if not 0 < len(tidied) <= MAX_LENGTH:
         raise UsageError(f"a name needs 1 to {MAX_LENGTH} characters, got {len(tidied)}")
     if any(unicodedata.category(character) in ("Cc", "Cs") for character in tidied):
-        raise UsageError(f"the name {tidied!r} holds a control character; use plain text")
+        raise UsageError(f"the name {tidied!r} holds a control character or broken text")
     return tidied
+
+
+def folder_fault(name: str) -> str | None:
+    """Why a folder's name cannot be a person's; None if it can."""
+    try:
+        tidy(name)
+    except UsageError as error:
+        return f"{error}; rename the folder"
+    return None
 
 
 def key(name: str) -> str:

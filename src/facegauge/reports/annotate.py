@@ -1,6 +1,7 @@
 """Draws names and gauges on a photo."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import count
 from pathlib import Path
@@ -37,15 +38,21 @@ def annotate(picture: Image.Image, faces: Sequence[IdentifiedFace]) -> None:
         pen.line((start, level, start + span * face.confidence, level), colour, line)
 
 
-def save_annotated(file: StrPath, faces: Sequence[IdentifiedFace], folder: Path) -> Path:
-    """Saves an annotated JPEG in `folder`, under a name that no file there has yet."""
-    picture = Image.fromarray(Photo(file).pixels)
-    annotate(picture, faces)
-    stem = Path(file).stem
-    names = (folder / (f"{stem}-{n}.jpg" if n > 1 else f"{stem}.jpg") for n in count(1))
-    target = next(name for name in names if not name.exists())
-    save_picture(picture, target)
-    return target
+class AnnotatedFolder:
+    """Saves annotated JPEGs, each under a name that no file in the folder has yet."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        # Kept, so that a thousand people's 1.jpg do not each try every name before theirs.
+        self._numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(1))
+
+    def save(self, file: StrPath, faces: Sequence[IdentifiedFace]) -> None:
+        picture = Image.fromarray(Photo(file).pixels)
+        annotate(picture, faces)
+        stem = Path(file).stem
+        names = (f"{stem}-{n}.jpg" if n > 1 else f"{stem}.jpg" for n in self._numbers[stem])
+        paths = (self.folder / name for name in names)
+        save_picture(picture, next(path for path in paths if not path.exists()))
 
 
 @lru_cache(maxsize=32)

@@ -10,6 +10,7 @@ from facegauge.arrays import Floats
 from facegauge.errors import PhotoError
 from facegauge.files import StrPath
 from facegauge.people.measuring.labelled import Labelled, LeftOut, Progress, short_name
+from facegauge.people.names import folder_fault
 from facegauge.vision import FaceFinder, Outline, Photo, dominant
 from facegauge.vision.batch import apply
 from facegauge.vision.crop import crop_of
@@ -43,7 +44,9 @@ def embed_photos(
     kept, faces, left_out = [], [], []
     counted = progress(results, len(photos)) if progress else results
     for photo, (_, outcome) in zip(photos, counted, strict=True):
-        if isinstance(outcome, tuple):
+        if fault := folder_fault(photo[0]):
+            left_out.append(LeftOut(*photo, fault, unreadable=True))
+        elif isinstance(outcome, tuple):
             kept.append(photo)
             faces.append(outcome)
         else:
