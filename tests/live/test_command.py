@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from facegauge.errors import FacegaugeError
-from facegauge.live import Frame, Video
+from facegauge.live import Frame, Video, Watcher
 from facegauge.reports.recording import recording
 
 
@@ -117,3 +117,19 @@ def test_stopping_finishes_the_events_and_the_video(command, home, camera, tmp_p
     assert (process.returncode, errors) == (0, "")
     assert [json.loads(each)["event"] for each in (first, last)] == ["arrived", "left"]
     assert len(photos_in(tmp_path / "out.mp4")) >= 5
+
+
+@pytest.mark.parametrize("during", ["arrived", "left"])
+def test_stopping_in_mid_frame_loses_no_event(cli, home, visit, monkeypatch, during):
+    see = Watcher.see
+
+    def interrupted(*arguments, **options):
+        frame = see(*arguments, **options)
+        if any(event.event == during for event in frame.events):
+            signal.raise_signal(signal.SIGINT)
+        return frame
+
+    monkeypatch.setattr(Watcher, "see", interrupted)
+    arrived, left = cli("watch", visit, "--events").lines
+    assert (arrived["event"], left["event"]) == ("arrived", "left")
+    assert (left["frame"] == arrived["frame"]) == (during == "arrived")

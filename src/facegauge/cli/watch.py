@@ -59,7 +59,8 @@ def watch(
     if draw:
         check_format(draw)
         check_is_no_input(draw, [] if live else [source])
-    with _until_stopped(), ExitStack() as stack:
+    stop = _Stop()
+    with stop.expected(), ExitStack() as stack:
         opened = stack.enter_context(
             options.open_gallery(
                 gallery,
@@ -80,28 +81,50 @@ def watch(
             stack.callback(lambda: [announce(event) for event in watcher.finish()])
         had_signal = True
         for photo, time in video:
-            frame = watcher.see(photo, time, everyone=everyone)
-            if frame.signal != had_signal:
-                had_signal = frame.signal
-                note(f"{video.label}: {'back' if had_signal else 'no picture; reconnecting'}")
-            if publisher:
-                publisher.publish(frame)
-            if film and photo:
-                film.add(photo, frame)
-            if screen or events:
-                for event in frame.events:
-                    announce(event)
-            else:
-                emit(frame)
-            if screen:
-                screen.show(frame)
+            with stop.afterwards():
+                frame = watcher.see(photo, time, everyone=everyone)
+                if frame.signal != had_signal:
+                    had_signal = frame.signal
+                    note(f"{video.label}: {'back' if had_signal else 'no picture; reconnecting'}")
+                if publisher:
+                    publisher.publish(frame)
+                if film and photo:
+                    film.add(photo, frame)
+                if screen or events:
+                    for event in frame.events:
+                        announce(event)
+                else:
+                    emit(frame)
+                if screen:
+                    screen.show(frame)
 
 
-@contextmanager
-def _until_stopped() -> Iterator[None]:
+class _Stop:
     """Ctrl-C, or a service manager's SIGTERM, is the ordinary way to finish."""
-    with ExitStack() as stack, suppress(KeyboardInterrupt):
-        if threading.current_thread() is threading.main_thread():
-            before = signal.signal(signal.SIGTERM, signal.default_int_handler)
-            stack.callback(signal.signal, signal.SIGTERM, before)
-        yield
+
+    def __init__(self) -> None:
+        self._busy = self._asked = False
+
+    @contextmanager
+    def expected(self) -> Iterator[None]:
+        with ExitStack() as stack, suppress(KeyboardInterrupt):
+            if threading.current_thread() is threading.main_thread():
+                for kind in (signal.SIGINT, signal.SIGTERM):
+                    stack.callback(signal.signal, kind, signal.signal(kind, self._ask))
+            yield
+
+    @contextmanager
+    def afterwards(self) -> Iterator[None]:
+        """Lets a frame finish, so that none of its events is lost. A second signal does not."""
+        self._busy = True
+        try:
+            yield
+        finally:
+            self._busy = False
+        if self._asked:
+            raise KeyboardInterrupt
+
+    def _ask(self, *_: object) -> None:
+        if self._asked or not self._busy:
+            raise KeyboardInterrupt
+        self._asked = True
