@@ -40,7 +40,8 @@ def test_answers_are_the_command_lines(client, cli, gallery, enrolled, demo, two
     assert [verified | {"error": None}] == line("verify", a, b)
     assert [client.get("/api/gauge?distance=0.5").json()] == line("gauge", 0.5)
     assert client.get("/api/people").json() == line("people")
-    assert client.get("/api/photos?name=barack").json() == line("people", "barack")
+    photos = client.get("/api/photos?name=barack").json()
+    assert [photo | {"error": None} for photo in photos] == line("people", "barack")
     findings = client.get("/api/doctor").json()
     assert findings == line("doctor") and findings[0]["serious"]
     animal = client.post("/api/animal", files=files(a)).json()
@@ -143,7 +144,7 @@ def test_a_preview_is_upright_and_small(client):
     Image.new("RGB", (4000, 2000)).save(file, "JPEG", exif=exif)
     preview = client.post("/api/preview", content=file.getvalue()).json()
     picture = Image.open(io.BytesIO(base64.b64decode(preview["picture"].partition(",")[2])))
-    assert (preview["width"], preview["height"], picture.size) == (2000, 4000, (500, 1000))
+    assert (preview["width"], preview["height"], picture.size) == (2000, 4000, (800, 1600))
 
 
 def test_the_spread_leaves_each_photo_out_of_its_own_template(client, gallery, enrolled, demo):

@@ -31,7 +31,7 @@ def test_every_route_needs_the_key(server, headers):
         for path, methods in paths.items():
             for method in methods:
                 answer = stranger.request(method, re.sub(r"{.*?}", "1", path))
-                assert answer.status_code in (400, 401), path  # CompreFace's code for a missing key
+                assert answer.status_code == 401, path
                 assert "key" in answer.text.lower(), path
 
 

@@ -2,6 +2,7 @@ import re
 import signal
 import socket
 import subprocess
+import sys
 import threading
 import webbrowser
 
@@ -54,6 +55,7 @@ def test_a_busy_port_gets_one_line(cli):
     assert re.fullmatch(r"error: port \d+ is in use; .*--port\n", run.err)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX modes and XDG_CONFIG_HOME")
 def test_the_key_is_made_once_and_kept_private():
     key = keys.load_key()
     assert len(key) >= 32 and keys.key_file().stat().st_mode & 0o777 == 0o600
@@ -62,8 +64,8 @@ def test_the_key_is_made_once_and_kept_private():
 
 
 @pytest.mark.parametrize("kept", ["", "\n", "schlüssel", "two\nlines"])
-def test_an_unusable_key_never_opens_the_server(kept):
-    keys.load_key()
+def test_an_unusable_key_never_opens_the_server(kept, tmp_path, monkeypatch):
+    monkeypatch.setattr(keys, "key_file", lambda: tmp_path / "key")  # Windows ignores XDG folders
     keys.key_file().write_text(kept, "utf-8")
     with pytest.raises(FacegaugeError, match="delete the file"):
         keys.load_key()

@@ -65,7 +65,8 @@ def serve(
         if not is_loopback(host):
             note("The connection is not encrypted, so use it only on a network that you trust.")
         origin = VARIABLE if os.environ.get(VARIABLE, "").strip() else key_file()
-        note(f"The key is in {origin}. Press Ctrl-C to stop.")
+        asked = "The key" if shown else "The page will ask for its key, which"
+        note(f"{asked} is in {origin}. Press Ctrl-C to stop.")
         if open_page:  # on a thread, because some browsers do not return until they are closed
             threading.Thread(target=webbrowser.open, args=(here + fragment,), daemon=True).start()
         with suppress(KeyboardInterrupt):

@@ -22,7 +22,8 @@ export function lockedView({ refused, retry }) {
   const explanation = [
     "The key keeps other people away from your faces. Open the link that ",
     h("code", "facegauge serve"),
-    " showed when it started, or paste that link or its key here. This browser will remember it.",
+    " showed when it started. If that brought you here, paste the key from the place that it named. ",
+    "This browser will remember it.",
   ];
   return h("div.card.locked", empty("key", "This page needs its key", explanation, form));
 }
