@@ -75,7 +75,9 @@ def beside_opencv(folds):
         both = (profile.space.points(held.embeddings), theirs[rows])
         halves.append([misses_at(points, held.person, 1e-5) for points in both])
         for _ in range(10):
-            trial = draw_trial(Population(both[1], held.person), Space(), rng, people=500, photos=1)
+            trial = draw_trial(
+                Population.of(both[1], held.person), Space(), rng, people=500, photos=1
+            )
             named.append((trial.distance[trial.stranger] <= 1 - OPENCV_THRESHOLD).mean())
     heading("LFW", "facegauge", "OpenCV")
     row("Missed at 1 false match in 100,000", *(f"{x:.2%}" for x in np.mean(halves, axis=0)))
