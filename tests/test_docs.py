@@ -34,13 +34,10 @@ def test_the_python_examples_run(page, demo, two_people, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_commands_and_their_options_exist(page):
-    for line in re.findall(
-        r"^(?:\$ )?(?:\S*/)?facegauge ([a-z].*)$", page.read_text("utf-8"), re.M
-    ):
-        command, words = (
-            typer.main.get_command(app),
-            shlex.split(line.split("|")[0].rstrip("\\"), True),
-        )
+    shell = "".join(re.findall(r"```(?:sh|console)\n(.*?)```", page.read_text("utf-8"), re.S))
+    for line in re.findall(r"^(?:\$ )?facegauge ([a-z].*)$", shell, re.M):
+        command = typer.main.get_command(app)
+        words = shlex.split(line.split("|")[0].rstrip("\\"), comments=True)
         while hasattr(command, "commands"):
             command = command.commands[words.pop(0)]
         known = {name for each in command.params for name in each.opts + each.secondary_opts}

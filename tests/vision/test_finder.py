@@ -148,6 +148,7 @@ def test_an_array_must_state_its_channel_order(finder, portrait, face):
 
 
 @pytest.mark.parametrize("kind", ["JPEG", "PNG", "HEIF", "AVIF", "WEBP", "TIFF", "BMP", "GIF"])
+@pytest.mark.filterwarnings("ignore::UserWarning:PIL")
 def test_a_cut_off_file_is_an_error(finder, portrait, kind):
     data = saved(portrait, kind)
     for length in (0, 9, 60, len(data) // 2):

@@ -156,7 +156,8 @@ class FaceFinder:
 
     def _load(self, cores: int) -> _Networks:
         yunet, mesh, recogniser = self.paths
-        ranges = _SFACE_RANGES if self.recogniser == DEFAULT_RECOGNISER else None
+        ours, sface = ((r.weights.sha256, r.expects) for r in (self.recogniser, DEFAULT_RECOGNISER))
+        ranges = _SFACE_RANGES if ours == sface else None
         with ThreadPoolExecutor() as compiling:
             detector = compiling.submit(Detector, yunet, cores=cores)
             mesher = compiling.submit(Mesher, mesh, cores=cores)
