@@ -187,6 +187,17 @@ def test_answers_agree_without_bf16(finder, demo, monkeypatch):
         assert_same(faces, face, least=0.99, box=face.box)
 
 
+def test_answers_agree_on_older_instructions_that_share_the_cache(python, demo, monkeypatch):
+    program = "import sys, facegauge; print(facegauge.verify(*sys.argv[1:]).distance)"
+    monkeypatch.setenv("FACEGAUGE_PRECISION", "f32")
+    usual = float(python(program, demo["obama_1"], demo["obama_2"]))
+    monkeypatch.delenv("FACEGAUGE_PRECISION")
+    monkeypatch.setenv("ONEDNN_MAX_CPU_ISA", "AVX2")
+    assert float(python(program, demo["obama_1"], demo["obama_2"])) == pytest.approx(
+        usual, abs=0.01
+    )
+
+
 def test_two_similar_faces_have_no_dominant_one(finder, two_people):
     with pytest.raises(PhotoError, match="two faces of similar size"):
         dominant(finder.find(two_people))

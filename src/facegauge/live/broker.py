@@ -72,7 +72,9 @@ class Link:
         try:
             from paho.mqtt import client, enums
         except ImportError as error:
-            raise FacegaugeError("MQTT needs an extra: pip install 'facegauge[mqtt]'") from error
+            raise FacegaugeError(
+                "MQTT needs paho-mqtt; install facegauge's `mqtt` extra"
+            ) from error
         self._broker, self._farewell, self._report = broker, (topic, farewell), report
         self._change = threading.Condition()
         self._backlog = backlog

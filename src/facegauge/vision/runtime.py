@@ -6,6 +6,7 @@ import os
 import sys
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -59,7 +60,7 @@ class Network:
         with _importing:
             openvino, core = runtime()
         capabilities = core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
-        exact = "BF16" not in capabilities or os.environ.get("FACEGAUGE_PRECISION") == "f32"
+        exact = "BF16" not in capabilities or _held_to_32_bits()
         settings = {
             # With more streams, OpenVINO 2026.5 gives wrong bf16 results for these weights.
             "NUM_STREAMS": 1,
@@ -72,10 +73,12 @@ class Network:
         files = filter(None, (path, ranges, Path(__file__), Path(narrowing.__file__)))
         recipe = (*(file.read_bytes() for file in files), expects, joined, settings)
         kept = Kept(*recipe, openvino.__version__, cpu, capabilities)
-        try:
-            if blob := kept.read():
+        compiled = None
+        if blob := kept.read():
+            with suppress(RuntimeError):  # OpenVINO refuses one made for other instructions
                 compiled = core.import_model(blob, "CPU", settings)
-            else:
+        try:
+            if compiled is None:
                 model = adapt(openvino, core.read_model(path), expects, joined)
                 if ranges:
                     limits = [np.array(each, np.float32) for each in json.loads(ranges.read_text())]
@@ -96,6 +99,12 @@ class Network:
         with self._busy:
             outputs = self._request.infer(self._tensor(pixels[None], shared_memory=True))
         return [output[0] for output in outputs.values()]
+
+
+def _held_to_32_bits() -> bool:
+    # OpenVINO goes on claiming bf16 when oneDNN has been told to use fewer instructions.
+    caps = (os.environ.get(f"{prefix}_MAX_CPU_ISA", "ALL") for prefix in ("ONEDNN", "DNNL"))
+    return os.environ.get("FACEGAUGE_PRECISION") == "f32" or set(caps) != {"ALL"}
 
 
 def adapt(openvino: Any, model: Any, expects: Input, joined: Sequence[Sequence[str]]) -> Any:
