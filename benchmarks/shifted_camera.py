@@ -83,9 +83,9 @@ def main():
         }
 
     seen, blamed = defaultdict(list), defaultdict(list)
-    for helpers, tested in ((people[:51], people[51:]), (people[51:], people[:51])):
+    for volunteers, tested in ((people[:51], people[51:]), (people[51:], people[:51])):
         with tempfile.TemporaryDirectory() as scratch:
-            photograph(helpers, Path(scratch, "both-cameras"), rng)
+            photograph(volunteers, Path(scratch, "both-cameras"), rng)
             result = calibrate(Path(scratch, "both-cameras"), models=datasets.MODELS)
             print(result, *result.advice, sep="\n")
             in_studio, on_webcam = embedded(same, tested), embedded(shifted, tested)

@@ -51,7 +51,7 @@ def test_one_models_constants_are_refused_for_another(gallery, demo, orl, tmp_pa
 
 def test_another_camera_is_diagnosed_and_calibrated_for(gallery, data, tmp_path):
     rng, people = np.random.default_rng(0), sorted((data / "london").iterdir())
-    household, helpers = people[:10], people[10:30]
+    household, volunteers = people[:10], people[10:30]
     gallery_photos = [(each.name, shifted_camera.studio(each, "neutral")) for each in household]
     list(gallery.enroll_all(gallery_photos))
     same = {each.name: shifted_camera.studio(each, "smiling") for each in household}
@@ -71,7 +71,7 @@ def test_another_camera_is_diagnosed_and_calibrated_for(gallery, data, tmp_path)
         ]
         assert not probe(gallery, name, same[name]).findings
     before = green()
-    shifted_camera.photograph(helpers, tmp_path / "both", rng)
+    shifted_camera.photograph(volunteers, tmp_path / "both", rng)
     result = calibrate(tmp_path / "both")
     gallery.adopt(result.profile)
     assert green() >= before + 3
