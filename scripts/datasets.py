@@ -22,7 +22,7 @@ DATA = Path(os.environ.get("FACEGAUGE_DATA", ROOT.parent / "shared" / "data"))
 CACHE = ROOT / ".cache"
 MODELS = CACHE / "models"
 FOLDERS = {"lfw": DATA / "lfw", "london": DATA / "london", "orl": CACHE / "orl"}
-_PIPELINE = ("detector", "mesh", "narrowing", "search")
+_PIPELINE = ("detector", "mesh", "narrowing", "rewrites", "search")
 
 
 class Sample(NamedTuple):

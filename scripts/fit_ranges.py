@@ -1,7 +1,7 @@
 """Rebuilds src/facegauge/data/sface_ranges.json: what each of SFace's 8-bit layers may be fed.
 
-Measured on 400 LFW photos, each also badly framed and badly exposed, and then widened, since an
-input beyond its range costs far more than a coarser step does.
+Measured on 400 LFW photos, each also badly framed and badly exposed, and then widened a little for
+photos unlike these.
 """
 
 import cmath
@@ -19,7 +19,7 @@ from facegauge.vision.runtime import adapt, runtime
 from scripts import datasets
 
 OUT = datasets.ROOT / "src/facegauge/data/sface_ranges.json"
-SEED, PHOTOS, HEADROOM = 2027, 400, 0.2
+SEED, PHOTOS, HEADROOM = 2027, 400, 0.05
 LAST_CHANNELS = 1024  # the final product takes this many channels, flattened
 
 
@@ -52,10 +52,13 @@ def main():
     for frame in frames(finder, np.random.default_rng(SEED)):
         _, *inputs = network(frame[None]).values()
         channels = (each.reshape(min(each.shape[1], LAST_CHANNELS), -1) for each in inputs)
-        seen.append([(each.min(axis=1), each.max(axis=1)) for each in channels])
+        seen.append([(each.min(axis=1), each.max(axis=1), each.mean(axis=1)) for each in channels])
     layers = (np.array(layer) for layer in zip(*seen, strict=True))
-    ranges = [widened([each[:, 0].min(axis=0), each[:, 1].max(axis=0)]) for each in layers]
-    OUT.write_text(json.dumps([each.round(2).tolist() for each in ranges]).replace(" ", "") + "\n")
+    ranges = [
+        np.vstack([widened([each[:, 0].min(axis=0), each[:, 1].max(axis=0)]), each[:, 2].mean(0)])
+        for each in layers
+    ]
+    OUT.write_text(json.dumps([each.round(3).tolist() for each in ranges]).replace(" ", "") + "\n")
     print(f"Wrote {OUT}")
 
 

@@ -180,7 +180,7 @@ def test_threads_share_a_cold_finder(finder, demo):
         assert_same(faces, finder.find(path)[0], least=0.9999)
 
 
-def test_answers_agree_without_bf16(finder, demo, monkeypatch):
+def test_answers_agree_with_32_bits_throughout(finder, demo, monkeypatch):
     usual = [finder.find(path)[0] for path in demo.values()]
     monkeypatch.setenv("FACEGAUGE_PRECISION", "f32")
     for faces, face in zip(FaceFinder().find_all(demo.values()), usual, strict=True):

@@ -64,7 +64,7 @@ class Detector:
     """Sees roughly upright faces of about 10 to 300 pixels."""
 
     def __init__(self, path: Path, *, cores: int) -> None:
-        heads = [[f"{head}_{s}" for s in _STRIDES] for head in ("cls", "obj", "bbox", "kps")]
+        heads = [[f"{head}_{s}" for head in ("cls", "obj", "bbox", "kps")] for s in _STRIDES]
 
         # A few fixed shapes, since a network of free shape spends 2 ms on every change of it.
         @cache
@@ -79,15 +79,16 @@ class Detector:
         height, width = (_padded(side) for side in pixels.shape[:2])
         padded = np.zeros((height, width, 3), np.uint8)
         padded[: pixels.shape[0], : pixels.shape[1]] = pixels
-        classes, objects, boxes, points = self._network(width, height)(padded)
-        squared_scores = (classes * objects).ravel()
+        [anchors] = self._network(width, height)(padded)
+        sigmoids = 0.5 + 0.5 * np.tanh(anchors[:, :2] / 2)
+        squared_scores = sigmoids[:, 0] * sigmoids[:, 1]
         hits = np.flatnonzero(squared_scores >= _LEAST_SCORE**2)
         found = []
         for anchor, squared, (dx, dy, w, h), offsets in zip(
             hits.tolist(),
             squared_scores[hits].tolist(),
-            boxes[hits].tolist(),
-            points[hits].view(np.complex64).tolist(),
+            anchors[hits, 2:6].tolist(),
+            anchors[hits, 6:].view(np.complex64).tolist(),
             strict=True,
         ):
             stride, cell = _cell(anchor, width, height)

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from facegauge.arrays import Floats
+from facegauge.vision.rewrites import fold_constants
 
-_SHALLOW = 3  # the first few layers would add much of the error and little of the gain
+_SHALLOW = 2  # the first layers would add much of the error and little of the gain
 
 
 def narrowed_layers(model: Any) -> list[Any]:
@@ -24,10 +25,9 @@ def narrowed_layers(model: Any) -> list[Any]:
 
 
 def narrow(openvino: Any, model: Any, ranges: list[Floats]) -> None:
-    """Rewrites `model` in place, given each layer's least and greatest inputs, (2, channels)."""
-    op, folding = openvino.opset13, openvino.passes.Manager()
-    folding.register_pass(openvino.passes.ConstantFolding())
-    folding.run_passes(model)
+    """Rewrites `model` in place, given each layer's least, greatest and mean input by channel."""
+    op = openvino.opset13
+    fold_constants(openvino, model)
 
     def constant(values: Any) -> Any:
         return op.constant(np.asarray(values, np.float32))
@@ -35,13 +35,15 @@ def narrow(openvino: Any, model: Any, ranges: list[Floats]) -> None:
     for layer, limits in zip(narrowed_layers(model), ranges, strict=True):
         stored = layer.input_value(1).get_node().get_data()
         weights, tail = stored.reshape(len(stored), -1), stored.shape[2:]
-        low, high = np.repeat(limits, weights.shape[1] // limits.shape[1], axis=1)
+        low, high, mean = np.repeat(limits, weights.shape[1] // limits.shape[1], axis=1)
         # An input x becomes the byte (x - low) / unit; the weights and an offset undo that.
         unit = (high - low) / 255
         scaled = weights * unit
-        step = np.maximum(np.abs(scaled).max(axis=1), 1e-12) / 127
+        # CPUs without VNNI add neighbouring products in 16 bits, so each pair must fit a byte too.
+        pairs = scaled[:, ::2] + scaled[:, 1::2]
+        step = np.abs(np.hstack([scaled, pairs])).max(axis=1).clip(1e-12) / 127
         whole = np.round(scaled / step[:, None])
-        offset = step * (whole @ (low / unit))
+        offset = weights @ mean - step * (whole @ ((mean - low) / unit))  # exact at the mean
 
         edges = (constant(each.reshape(1, -1, *tail)) for each in (low, high))
         inputs = op.fake_quantize(layer.input_value(0), *edges, constant(0), constant(255), 256)

@@ -3,6 +3,7 @@
 import importlib
 import json
 import os
+import platform
 import sys
 import threading
 from collections.abc import Sequence
@@ -16,10 +17,11 @@ import numpy as np
 
 from facegauge.arrays import Floats, Pixels
 from facegauge.errors import ModelError
-from facegauge.vision import narrowing
+from facegauge.vision import narrowing, rewrites
 from facegauge.vision.compiled import Kept
 
 _CONVERTER = "openvino.tools.ovc"
+_IS_X86 = platform.machine().lower() in ("x86_64", "amd64")
 _importing = threading.Lock()
 _first_inference = threading.Lock()  # two first inferences at once can deadlock OpenVINO
 
@@ -54,23 +56,25 @@ class Network:
     ) -> None:
         """Runs one call at a time, spread over `cores` cores.
 
-        Each group of `joined` outputs comes back as one array, which spares Python a loop.
-        With measured `ranges`, a CPU that has bf16 runs the deep layers in 8 bits.
+        `joined` names YuNet's heads, grid by grid, to have them back as one array.
+        With measured `ranges`, an x86 CPU runs the deep layers in 8 bits.
         """
         with _importing:
             openvino, core = runtime()
         capabilities = core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
-        exact = "BF16" not in capabilities or _held_to_32_bits()
+        exact = _held_to_32_bits()
+        bf16 = "BF16" in capabilities and not exact
         settings = {
             # With more streams, OpenVINO 2026.5 gives wrong bf16 results for these weights.
             "NUM_STREAMS": 1,
             "INFERENCE_NUM_THREADS": cores,
-            "INFERENCE_PRECISION_HINT": "f32" if exact else "bf16",
+            "INFERENCE_PRECISION_HINT": "bf16" if bf16 else "f32",
             "ENABLE_CPU_PINNING": False,
         }
         cpu = core.get_property("CPU", "FULL_DEVICE_NAME")
-        ranges = None if exact else ranges
-        files = filter(None, (path, ranges, Path(__file__), Path(narrowing.__file__)))
+        ranges = ranges if _IS_X86 and not exact else None
+        code = map(Path, (__file__, narrowing.__file__, rewrites.__file__))
+        files = filter(None, (path, ranges, *code))
         recipe = (*(file.read_bytes() for file in files), expects, joined, settings)
         kept = Kept(*recipe, openvino.__version__, cpu, capabilities)
         compiled = None
@@ -81,6 +85,8 @@ class Network:
             if compiled is None:
                 model = adapt(openvino, core.read_model(path), expects, joined)
                 if ranges:
+                    if not bf16:  # a gain that is measured on AVX2 only
+                        rewrites.product_as_convolution(openvino, model)
                     limits = [np.array(each, np.float32) for each in json.loads(ranges.read_text())]
                     narrowing.narrow(openvino, model, limits)
                 compiled = core.compile_model(model, "CPU", settings)
@@ -109,12 +115,9 @@ def _held_to_32_bits() -> bool:
 
 def adapt(openvino: Any, model: Any, expects: Input, joined: Sequence[Sequence[str]]) -> Any:
     """Moves the input's conversion into the graph, where it runs without the GIL."""
-    outputs = [
-        openvino.opset13.concat([model.output(name).node.input_value(0) for name in group], 1)
-        for group in joined
-    ]
+    outputs = [rewrites.joined_heads(openvino, model, joined)] if joined else model.get_results()
     # Some exporters list weights as further inputs; only the first is the picture.
-    model = openvino.Model(outputs or model.get_results(), model.get_parameters()[:1])
+    model = openvino.Model(outputs, model.get_parameters()[:1])
     model.reshape([1, 3, *expects.shape] if expects.layout == "NCHW" else [1, *expects.shape, 3])
     adapter = openvino.preprocess.PrePostProcessor(model)
     adapter.input().tensor().set_element_type(openvino.Type.u8).set_layout(openvino.Layout("NHWC"))

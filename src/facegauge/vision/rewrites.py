@@ -1,0 +1,66 @@
+"""Restates parts of a network in forms that give the same values on faster kernels."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from facegauge.arrays import Floats
+
+_POINTWISE = {"strides": [1, 1], "pads_begin": [0, 0], "pads_end": [0, 0], "dilations": [1, 1]}
+_SAME_SIZE = _POINTWISE | {"pads_begin": [1, 1], "pads_end": [1, 1]}
+
+
+def fold_constants(openvino: Any, model: Any) -> None:
+    """Unpacks the weights, so that each layer reads one constant."""
+    folding = openvino.passes.Manager()
+    folding.register_pass(openvino.passes.ConstantFolding())
+    folding.run_passes(model)
+
+
+def joined_heads(openvino: Any, model: Any, grids: Sequence[Sequence[str]]) -> Any:
+    """YuNet's outputs as one array: a row per anchor, grid by grid, and its heads side by side.
+
+    Each head is a 1×1 and a 3×3 convolution of as few as one channel, which OpenVINO runs slowly;
+    together they make one of each. Scores come out before their sigmoid.
+    """
+    op = openvino.opset13
+    fold_constants(openvino, model)
+    rows = []
+    for heads in grids:
+        # Backwards from each output: a bias, the 3×3, another bias, the 1×1.
+        last_biases = [_last_sum(model.output(name).node) for name in heads]
+        spatial = [_source(node) for node in last_biases]
+        first_biases = [_source(node) for node in spatial]
+        pointwise = [_source(node) for node in first_biases]
+        mixed = op.convolution(pointwise[0].input_value(0), _weights(pointwise, 0), **_POINTWISE)
+        mixed = op.add(mixed, _weights(first_biases, 1))
+        kernels = np.concatenate([_weights([node], 0).reshape(-1, 1, 1, 3, 3) for node in spatial])
+        spread = op.group_convolution(mixed, kernels, **_SAME_SIZE)
+        cells = op.transpose(op.add(spread, _weights(last_biases, 1)), np.array([0, 2, 3, 1]))
+        rows.append(op.reshape(cells, np.array([1, -1, len(kernels)]), special_zero=False))
+    return op.concat(rows, 1)
+
+
+def product_as_convolution(openvino: Any, model: Any) -> None:
+    """Turns each matrix product into a 1×1 convolution, whose weights are packed only once."""
+    op = openvino.opset13
+    fold_constants(openvino, model)
+    for product in model.get_ordered_ops():
+        if product.get_type_name() == "MatMul":
+            column = op.reshape(product.input_value(0), np.array([1, -1, 1, 1]), special_zero=False)
+            mixed = op.convolution(column, _weights([product], 0)[..., None, None], **_POINTWISE)
+            row = op.reshape(mixed, np.array([1, -1]), special_zero=False)
+            product.output(0).replace(row.output(0))
+
+
+def _source(node: Any) -> Any:
+    return node.input_value(0).get_node()
+
+
+def _last_sum(node: Any) -> Any:
+    return node if node.get_type_name() == "Add" else _last_sum(_source(node))
+
+
+def _weights(nodes: Sequence[Any], axis: int) -> Floats:
+    return np.concatenate([node.input_value(1).get_node().get_data() for node in nodes], axis)

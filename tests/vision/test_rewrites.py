@@ -1,0 +1,44 @@
+"""The rewritten and narrowed networks against the files as their makers wrote them."""
+
+import numpy as np
+import pytest
+
+from facegauge.vision import Photo, narrowing, rewrites
+from facegauge.vision.runtime import Input, adapt, runtime
+
+
+def outputs_of(model, given):
+    compiled = runtime()[1].compile_model(model, "CPU", {"INFERENCE_PRECISION_HINT": "f32"})
+    return compiled(given)
+
+
+def test_joined_heads_hold_what_the_twelve_outputs_do(finder, demo):
+    openvino, core = runtime()
+    pixels = np.ascontiguousarray(Photo(demo["hopper"]).fitted(256)[None, :192, :128])
+    expects = Input(size=128, height=192, channels="BGR")
+    grids = [[f"{head}_{s}" for head in ("cls", "obj", "bbox", "kps")] for s in (8, 16, 32)]
+    apart, joined = (
+        outputs_of(adapt(openvino, core.read_model(finder.paths[0]), expects, each), pixels)
+        for each in ((), grids)
+    )
+    anchors = joined[0][0]
+    anchors[:, :2] = 1 / (1 + np.exp(-anchors[:, :2]))
+    expected = np.vstack([np.hstack([apart[name][0] for name in heads]) for heads in grids])
+    np.testing.assert_allclose(anchors, expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("as_convolution", [False, True])
+def test_eight_bit_sums_do_not_overflow_at_the_ends_of_their_ranges(monkeypatch, as_convolution):
+    monkeypatch.setattr(narrowing, "_SHALLOW", 0)
+    openvino, _ = runtime()
+    op, rng = openvino.opset13, np.random.default_rng(0)
+    weights = rng.uniform(0.8, 1, (16, 64)).astype(np.float32)
+    weights[::2] *= -1
+    given = op.parameter([1, 64], np.float32)
+    model = openvino.Model([op.matmul(given, weights, False, True)], [given])
+    if as_convolution:
+        rewrites.product_as_convolution(openvino, model)
+    narrowing.narrow(openvino, model, [np.repeat([[-1], [3], [0.5]], 64, axis=1)])
+    for value in (-1, 3):
+        inputs = np.full((1, 64), value, np.float32)
+        np.testing.assert_allclose(outputs_of(model, inputs)[0], inputs @ weights.T, rtol=0.01)
