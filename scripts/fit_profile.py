@@ -15,11 +15,12 @@ from facegauge.calibration.profile import MeasuredBands, Odds, Profile
 from facegauge.calibration.space import Space
 from facegauge.calibration.trials import Population, Trial, draw_trial
 from scripts import datasets
+from scripts.poor_pictures import shared_directions
 
 OUT = Path(__file__).resolve().parents[1] / "src/facegauge/data/profiles/sface.json"
 SEED = 2027
 # Well under the promised 1%, since new people and cameras differ from these; homes differ most.
-WILD_AIM, HOME_AIM = 0.005, 0.003
+WILD_AIM, HOME_AIM = 0.005, 0.002
 ASSUMED_WEIGHT = 10.0
 HOME_CROWDING = 0.04  # from this much on, a gallery counts fully as a home
 WILD_SIZES = (1, 3, 10, 30, 100, 300, 500)
@@ -75,7 +76,8 @@ def with_caution(profile: Profile, margin: float, home: float) -> Profile:
 def fit(wild: Population, homes: list[Population]) -> Profile:
     rng = np.random.default_rng(SEED)
     centre = np.mean([wild.embeddings[rows].mean(axis=0) for rows in wild.rows], axis=0).round(5)
-    space = Space("cosine", centre)
+    ignored = shared_directions(wild, rng).round(5)
+    space = Space("cosine", centre, ignored)
     strangers = fitting.stranger_distances(wild, space, rng)
     own = fitting.own_distances(wild, space)
     spacing = round(float(strangers.mean()), 4)
@@ -99,6 +101,7 @@ def fit(wild: Population, homes: list[Population]) -> Profile:
         "Face Research Lab London Set (DeBruine and Jones 2017) and the AT&T (ORL) faces.",
         bands=bands,
         centre=tuple(round(value, 5) for value in centre.tolist()),
+        ignored=[[round(value, 5) for value in row] for row in ignored.tolist()],
     )
 
     in_wild = trials_of(wild, space, WILD_SIZES, rng)
@@ -111,14 +114,12 @@ def fit(wild: Population, homes: list[Population]) -> Profile:
     )
 
     # LFW and the homes count equally, and so does each size of gallery within them. But one photo
-    # against one is what verify does, mostly across cameras, so LFW alone sets those odds.
-    weighted = [
-        (trial, 1 / len(groups) / len(group))
-        for groups in (in_wild, at_home)
-        for group in groups
-        for trial in group
-        if groups is in_wild or trial.people * trial.photos.max() > 1
-    ]
+    # against one is what verify does, mostly across cameras, so there the homes count a third.
+    weighted = []
+    for groups, pair_weight in ((in_wild, 1.0), (at_home, 1 / 3)):
+        for group in groups:
+            weight = pair_weight if group[0].people * group[0].photos.max() == 1 else 1.0
+            weighted += [(trial, weight / len(groups) / len(group)) for trial in group]
     odds = fitting.fit_odds(profile, *zip(*weighted, strict=True))
 
     threshold = fitting.scale_of(profile, in_wild[0][0]).gauge.threshold

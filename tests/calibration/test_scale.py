@@ -1,5 +1,6 @@
 """The three answers, and the promise behind them."""
 
+import json
 import math
 
 import numpy as np
@@ -13,7 +14,7 @@ from facegauge.calibration.scale import Scale, Strangers
 from facegauge.calibration.space import Space
 from facegauge.calibration.trials import draw_trial
 from facegauge.errors import ProfileError, UsageError
-from scripts import fit_profile
+from scripts import datasets, fit_profile
 
 SFACE = Profile.load("sface")
 scales = st.builds(
@@ -101,6 +102,32 @@ def test_spacing_agrees_with_every_pair(metric):
 def test_a_bad_profile_names_the_cause(text, cause):
     with pytest.raises(ProfileError, match=cause):
         Profile.parse(text)
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"centre": None}, "as long as centre"),
+        ({"ignored": [[1, 0]]}, "as long as centre"),
+        ({"ignored": [[1] * 128]}, "length 1"),
+        ({"ignored": [SFACE.ignored[0]] * 2}, "right angles"),
+    ],
+)
+def test_directions_that_cannot_be_ignored_are_refused(changes, cause):
+    with pytest.raises(ProfileError, match=cause):
+        Profile.parse(json.dumps(SFACE.model_dump() | changes))
+
+
+def test_strangers_on_one_poor_camera_lie_further_apart_for_the_ignored_directions():
+    embeddings, person = datasets.embeddings_of(datasets.load("orl"))
+    nearest_strangers, furthest_own = [], []
+    for space in (SFACE.space, Space(centre=SFACE.space.centre)):
+        distances = space.distances(*[space.points(embeddings)] * 2)
+        nearest_strangers.append(np.quantile(distances[person[:, None] != person], 0.01))
+        furthest_own.append(np.quantile(distances[person[:, None] == person], 0.99))
+    gaps = np.subtract(nearest_strangers, furthest_own)
+    assert nearest_strangers[0] > nearest_strangers[1] + 0.015
+    assert gaps[0] > gaps[1]
 
 
 @pytest.mark.parametrize(("left_out", "other"), [("london", "orl"), ("orl", "london")])

@@ -13,7 +13,7 @@ from facegauge.live.evidence import PROOF, Evidence, Limits, Look
 from facegauge.live.steady import Semaphore
 from facegauge.people.roster import Roster
 
-PROFILE = Profile.load("sface").model_copy(update={"centre": None})
+PROFILE = Profile.load("sface").model_copy(update={"centre": None, "ignored": ()})
 ADA = np.eye(1, 128, dtype=np.float32)
 LIMITS = Limits(Roster(PROFILE, Strangers(), np.array([1]), ["Ada"], [5], ADA))
 GAUGE = LIMITS.roster.scale.gauge

@@ -68,6 +68,8 @@ def test_a_template_is_the_normalised_mean(home, finder, demo):
     centre = np.array(home.profile.centre)
     first, second, probe = (finder.find(demo[f"obama_{n}"])[0].embedding for n in (1, 2, 3))
     template, probe = (first + second) / 2 - centre, probe - centre
+    for row in np.array(home.profile.ignored):
+        template, probe = template - row * (row @ template), probe - row * (row @ probe)
     expected = 1 - template @ probe / np.linalg.norm(template) / np.linalg.norm(probe)
     assert home.identify(demo["obama_3"])[0].distance == pytest.approx(expected, abs=1e-4)
 

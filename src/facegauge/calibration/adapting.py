@@ -29,7 +29,7 @@ _SEEN_RATE = 0.8 * STRANGER_RATE  # nearly all of it: one couple of look-alikes 
 class Fitter:
     """Draws galleries from some people once, and fits profiles to them.
 
-    `base` gives the metric, the centre and the names; its bands, if measured, can be leant on.
+    `base` gives the space and the names; its bands, if measured, can be leant on.
     """
 
     def __init__(self, population: Population, base: Profile, rng: np.random.Generator) -> None:

@@ -46,7 +46,7 @@ class Odds(_Part):
     """The log-odds that the nearest person is right, when half of all faces are strangers."""
 
     constant: float
-    distance: Annotated[float, Field(lt=0)]  # applies to the distance plus the crowding
+    distance: Annotated[float, Field(lt=0)]  # applies to the distance plus the caution
     log_people: float
     inverse_photos: float
     pair: float = 0.0  # these two apply only to one photo against one, as in verify
@@ -61,7 +61,7 @@ class MeasuredBands(_Part):
     spacing: Positive  # mean distance between people in that measurement
     assumed_crowding: float  # how much closer than that a gallery's people are taken to be
     assumed_weight: Positive  # counted as this many enrolled people
-    caution: Table  # from crowding to the amount by which the threshold is tightened
+    caution: Table  # from crowding to how much further off every face is taken to be
     measured_people: int  # beyond this gallery size the promise is extrapolated
     strong: Annotated[float, Field(ge=0)]  # as shares of the threshold: where the gauge is full,
     green: Annotated[float, Field(lt=1)]  # where it turns green,
@@ -99,6 +99,16 @@ class Profile(_Part):
     bands: Annotated[FixedBands | MeasuredBands, Field(discriminator="kind")]
     limits: Limits | None = None
     centre: tuple[float, ...] | None = Field(default=None, repr=False)
+    ignored: tuple[tuple[float, ...], ...] = Field(default=(), max_length=64, repr=False)
+
+    @model_validator(mode="after")
+    def _orthonormal(self) -> Self:
+        if any(len(row) != len(self.centre or ()) for row in self.ignored):
+            raise ValueError("each row of ignored must be as long as centre")
+        rows = np.array(self.ignored, ndmin=2)
+        if self.ignored and not np.allclose(rows @ rows.T, np.eye(len(rows)), atol=1e-3):
+            raise ValueError("the rows of ignored must have length 1, and be at right angles")
+        return self
 
     @classmethod
     def load(cls, source: "StrPath | Profile") -> "Profile":
@@ -149,7 +159,8 @@ class Profile(_Part):
 
     @property
     def space(self) -> Space:
-        return Space(self.metric, None if self.centre is None else np.array(self.centre, "f4"))
+        centre = None if self.centre is None else np.array(self.centre, "f4")
+        return Space(self.metric, centre, np.array(self.ignored, "f4") if self.ignored else None)
 
 
 def default_for(model: str) -> Profile | None:

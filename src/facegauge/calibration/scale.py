@@ -50,8 +50,7 @@ class Scale:
             return Gauge(bands.threshold, (bands.strong, bands.reject), (1.0, 0.0))
         # A stranger gets one chance per enrolled person, so each may have only its share.
         per_comparison = math.log10(self.strangers.rate / max(1, self.people))
-        threshold = follow(bands.false_matches, per_comparison)
-        threshold -= follow(bands.caution, self.crowding)
+        threshold = follow(bands.false_matches, per_comparison) - self.caution
         threshold = max(threshold, _LEAST_THRESHOLD * bands.spacing)
         knots = tuple(threshold * share for share in (bands.strong, bands.green, 1, bands.reject))
         return Gauge(threshold, knots, (1.0, GREEN_FROM, YELLOW_FROM, 0.0))
@@ -71,6 +70,12 @@ class Scale:
         trust = (self.people - 1) / (self.people - 1 + bands.assumed_weight)
         seen = bands.spacing - self.spacing
         return max(0.0, trust * seen + (1 - trust) * bands.assumed_crowding)
+
+    @cached_property
+    def caution(self) -> float:
+        """How much further off every face is taken to be, for this much crowding."""
+        bands = self.profile.bands
+        return 0.0 if isinstance(bands, FixedBands) else follow(bands.caution, self.crowding)
 
     @property
     def is_extrapolated(self) -> bool:
@@ -104,11 +109,11 @@ class Scale:
         is_pair = (photos * people == 1) * 1.0
         return {
             "constant": 1.0,
-            "distance": distances + self.crowding,
+            "distance": distances + self.caution,
             "log_people": math.log(people),
             "inverse_photos": 1 / photos,
             "pair": is_pair,
-            "pair_distance": is_pair * (distances + self.crowding),
+            "pair_distance": is_pair * (distances + self.caution),
         }
 
 

@@ -12,10 +12,11 @@ Metric = Literal["cosine", "euclidean"]
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Space:
-    """A metric, and the population's mean embedding, which says nothing about anyone."""
+    """A metric, and the parts of an embedding that say nothing about who it is."""
 
     metric: Metric = "cosine"
-    centre: Floats | None = None
+    centre: Floats | None = None  # the population's mean
+    ignored: Floats | None = None  # orthonormal rows, along which poor pictures move everyone
 
     def prepare(self, embeddings: Floats) -> Floats:
         """Embeddings as they are stored and averaged: of length 1 under the cosine metric."""
@@ -27,7 +28,10 @@ class Space:
 
         Probes and templates both pass through here, so no mean can skip being normalised again.
         """
-        return self.prepare(prepared if self.centre is None else prepared - self.centre)
+        points = prepared if self.centre is None else prepared - self.centre
+        if self.ignored is not None:
+            points = points - points @ self.ignored.T @ self.ignored
+        return self.prepare(points)
 
     def template(self, prepared: Floats) -> Floats:
         """The point that stands for one person, from their embeddings (photos, dimensions)."""

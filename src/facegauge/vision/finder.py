@@ -97,11 +97,16 @@ class FaceFinder:
 
     def describe(self, photo: Photo, outline: Outline) -> Face:
         """Adds the embedding to an outline."""
-        return outline.with_embedding(self._embed(photo, outline.to_frame))
+        return outline.with_embedding(self.embed(photo, outline.to_frame))
+
+    def embed(self, photo: Photo, to_frame: Similarity) -> Floats:
+        """The embedding of the face that `to_frame` brings into the standard frame."""
+        patch = self.recogniser.patch(photo, to_frame)
+        return unit(self._networks().recogniser(patch)[0].ravel())
 
     def embed_crop(self, crop: bytes) -> Floats:
         """The embedding of a crop that a gallery kept."""
-        return self._embed(Photo(crop), FRAME_TO_CROP.inverse())
+        return self.embed(Photo(crop), FRAME_TO_CROP.inverse())
 
     def map(
         self, job: Callable[[Item], Result], items: Iterable[Item]
@@ -140,10 +145,6 @@ class FaceFinder:
         finally:
             for future in running:
                 future.cancel()
-
-    def _embed(self, photo: Photo, to_frame: Similarity) -> Floats:
-        patch = self.recogniser.patch(photo, to_frame)
-        return unit(self._networks().recogniser(patch)[0].ravel())
 
     def _networks(self) -> _Networks:
         """This worker's own networks if it has them, else the ones that all threads share."""
