@@ -84,8 +84,8 @@ def beside_opencv(folds):
     row("Strangers named by its own threshold, 500 people", "as above", f"{np.mean(named):.1%}")
 
 
-def without_bf16():
-    """How far embeddings and distances move on a CPU that has neither bf16 nor the 8-bit layers."""
+def in_32_bits():
+    """How far embeddings and distances move with neither bf16 nor the 8-bit layers."""
     samples, space = datasets.load("lfw")[:600], Profile.load("sface").space
     with mock.patch.dict(os.environ, FACEGAUGE_PRECISION="f32"):
         finder = FaceFinder(models=datasets.MODELS)
@@ -97,7 +97,7 @@ def without_bf16():
     exact = np.array([face.embedding for _, face in pairs])
     before, after = (space.distances(*[space.points(each)] * 2) for each in (usual, exact))
     moves = np.abs(before - after)[np.triu_indices(len(pairs), 1)]
-    heading("Without bf16", "Median", "99th percentile")
+    heading("In 32 bits", "Median", "99th percentile")
     row("A distance moves by", *(f"{value:.3f}" for value in np.quantile(moves, (0.5, 0.99))))
 
 
@@ -117,7 +117,7 @@ def main():
             for photos in (1, 3):
                 trial_row(name, cases, size, photos, rng)
     beside_opencv(folds)
-    without_bf16()
+    in_32_bits()
 
 
 if __name__ == "__main__":

@@ -28,7 +28,7 @@ with multiprocessing.Pool(int(sys.argv[2]), opencv_peer.start_worker) as pool:
 
 
 @contextmanager
-def without_bf16():
+def in_32_bits():
     with mock.patch.dict(os.environ, FACEGAUGE_PRECISION="f32"):
         yield
 
@@ -49,7 +49,7 @@ def network_share(job):
 
 
 def folders(gallery, exact):
-    heading("Photos a second", "OpenCV", "Library", "Ratio", "Without bf16", "In the networks")
+    heading("Photos a second", "OpenCV", "Library", "Ratio", "In 32 bits", "In the networks")
     with multiprocessing.get_context("spawn").Pool(CORES, opencv_peer.start_worker) as pool:
         for size in inputs.SIZES:
             photos = inputs.photos(size)[:1000]
@@ -61,7 +61,7 @@ def folders(gallery, exact):
             best = [float("inf")] * len(jobs)
             for _ in range(ROUNDS):
                 times = [seconds(jobs[0]), seconds(jobs[1])]
-                with without_bf16():
+                with in_32_bits():
                     times.append(seconds(jobs[2]))
                 best = list(map(min, best, times))
             theirs, ours, plain = (len(photos) / each for each in best)
@@ -89,8 +89,8 @@ def single_photos(gallery, exact):
     heading("Milliseconds for one photo", *inputs.SIZES)
     samples = [inputs.photos(size)[:: 17 if size != "12 MP" else 1][:60] for size in inputs.SIZES]
     row("facegauge", *(median_ms(gallery.identify, photos) for photos in samples))
-    with without_bf16():
-        row("facegauge without bf16", *(median_ms(exact.find, photos) for photos in samples))
+    with in_32_bits():
+        row("facegauge in 32 bits", *(median_ms(exact.find, photos) for photos in samples))
     row("OpenCV", *(median_ms(OpenCV().faces_in, photos) for photos in samples))
     row("deepface", *(peer_ms("deepface", photos[:30]) for photos in samples))
     few = zip(samples, (30, 15, 3), strict=True)
@@ -99,7 +99,7 @@ def single_photos(gallery, exact):
 
 def main():
     with Gallery(inputs.gallery_of_orl()) as gallery:
-        exact = FaceFinder()  # loads its networks under without_bf16
+        exact = FaceFinder()  # loads its networks under in_32_bits
         folders(gallery, exact)
         single_photos(gallery, exact)
 
