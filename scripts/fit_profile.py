@@ -114,9 +114,9 @@ def fit(wild: Population, homes: list[Population]) -> Profile:
     )
 
     # LFW and the homes count equally, and so does each size of gallery within them. But one photo
-    # against one is what verify does, mostly across cameras, so there the homes count a third.
+    # against one is what verify does, mostly across cameras, so there the homes count a fifth.
     weighted = []
-    for groups, pair_weight in ((in_wild, 1.0), (at_home, 1 / 3)):
+    for groups, pair_weight in ((in_wild, 1.0), (at_home, 0.2)):
         for group in groups:
             weight = pair_weight if group[0].people * group[0].photos.max() == 1 else 1.0
             weighted += [(trial, weight / len(groups) / len(group)) for trial in group]
