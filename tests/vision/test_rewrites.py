@@ -27,6 +27,30 @@ def test_joined_heads_hold_what_the_twelve_outputs_do(finder, demo):
     np.testing.assert_allclose(anchors, expected, atol=1e-4)
 
 
+def test_threads_that_first_read_weights_together_do_not_deadlock(python, finder):
+    program = """
+import sys, threading
+from facegauge.vision.runtime import runtime
+nodes = runtime()[1].read_model(sys.argv[1]).get_ordered_ops()
+constant = next(node for node in nodes if node.get_type_name() == "Constant")
+sys.setswitchinterval(1e-6)
+waiting = True
+def read():
+    while waiting:
+        pass
+    constant.get_data()
+threads = [threading.Thread(target=read) for _ in range(4)]
+for thread in threads:
+    thread.start()
+waiting = False
+constant.get_data()
+for thread in threads:
+    thread.join()
+print('all read')
+"""
+    assert python(program, finder.paths[1]).strip() == "all read"
+
+
 @pytest.mark.parametrize("as_convolution", [False, True])
 def test_eight_bit_sums_do_not_overflow_at_the_ends_of_their_ranges(monkeypatch, as_convolution):
     monkeypatch.setattr(narrowing, "_SHALLOW", 0)

@@ -140,6 +140,8 @@ def runtime() -> tuple[Any, Any]:
             del sys.modules[_CONVERTER]
     openvino = importlib.import_module("openvino")
     importlib.import_module("openvino.passes")
+    # The binding sets NumPy up on first use, and deadlocks if two threads get there together.
+    openvino.opset13.constant(openvino.Tensor(np.zeros(1, np.float32)).data).get_data()
     return openvino, openvino.Core()
 
 
