@@ -118,6 +118,13 @@ def test_directions_that_cannot_be_ignored_are_refused(changes, cause):
         Profile.parse(json.dumps(SFACE.model_dump() | changes))
 
 
+def test_a_point_is_the_same_to_the_bit_alone_or_among_others():
+    space = SFACE.space
+    prepared = space.prepare(np.random.default_rng(0).normal(size=(50, 128)))
+    alone = np.vstack([space.points(each[None]) for each in prepared])
+    np.testing.assert_array_equal(alone, space.points(prepared))
+
+
 def test_strangers_on_one_poor_camera_lie_further_apart_for_the_ignored_directions():
     embeddings, person = datasets.embeddings_of(datasets.load("orl"))
     nearest_strangers, furthest_own = [], []

@@ -29,8 +29,9 @@ class Space:
         Probes and templates both pass through here, so no mean can skip being normalised again.
         """
         points = prepared if self.centre is None else prepared - self.centre
-        if self.ignored is not None:
-            points = points - points @ self.ignored.T @ self.ignored
+        # No matrix product: its rounding would depend on how many points came together.
+        for row in () if self.ignored is None else self.ignored:
+            points = points - (points * row).sum(axis=-1, keepdims=True) * row
         return self.prepare(points)
 
     def template(self, prepared: Floats) -> Floats:
