@@ -68,10 +68,9 @@ def beside_opencv(folds):
     with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
         chunks = pool.map(opencv_embeddings, np.array_split(np.array(paths), 8))
         theirs = np.concatenate(list(chunks)).astype(np.float32)
-    row_of = {sample.face.embedding.tobytes(): n for n, sample in enumerate(samples)}
     halves, named, rng = [], [], np.random.default_rng(1)
     for profile, held in folds:
-        rows = [row_of[embedding.tobytes()] for embedding in held.embeddings]
+        rows = datasets.rows_of(held.embeddings, samples)
         both = (profile.space.points(held.embeddings), theirs[rows])
         halves.append([misses_at(points, held.person, 1e-5) for points in both])
         for _ in range(10):

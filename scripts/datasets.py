@@ -49,6 +49,7 @@ def load(name: str) -> list[Sample]:
     """One sample per photo in which the subject was found, sorted by path."""
     vision = Path(facegauge.vision.__file__).parent
     code = b"".join((vision / f"{module}.py").read_bytes() for module in _PIPELINE)
+    code += (vision.parent / "data" / "sface_ranges.json").read_bytes()
     kept = CACHE / "faces" / f"{name}-{hashlib.sha256(code).hexdigest()[:12]}.pickle"
     paths = photos_of(name)
     if not kept.exists():
@@ -58,6 +59,12 @@ def load(name: str) -> list[Sample]:
             scratch.write_bytes(pickle.dumps(faces))
     pairs = zip(paths, pickle.loads(kept.read_bytes()), strict=True)
     return [Sample(path.parent.name, path, face) for path, face in pairs if isinstance(face, Face)]
+
+
+def rows_of(embeddings: np.ndarray, samples: list[Sample]) -> list[int]:
+    """Where among the samples each of these embeddings came from."""
+    row_of = {sample.face.embedding.tobytes(): row for row, sample in enumerate(samples)}
+    return [row_of[embedding.tobytes()] for embedding in embeddings]
 
 
 def embeddings_of(samples: list[Sample]) -> tuple[np.ndarray, np.ndarray]:

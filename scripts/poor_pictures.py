@@ -32,11 +32,12 @@ def spoilt(frame: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
 def shared_directions(people: Population, rng: np.random.Generator) -> np.ndarray:
     """Orthonormal rows (DIRECTIONS, 128), from one photo each of some of these LFW people."""
     finder = FaceFinder.shared(models=datasets.MODELS)
-    sample_of = {sample.face.embedding.tobytes(): sample for sample in datasets.load("lfw")}
-    rows = [people.rows[person][0] for person in rng.permutation(people.people)[:PEOPLE]]
+    samples = datasets.load("lfw")
+    chosen = [people.rows[person][0] for person in rng.permutation(people.people)[:PEOPLE]]
+    rows = datasets.rows_of(people.embeddings[chosen], samples)
 
     def shifts(job: tuple[int, np.random.Generator]) -> np.ndarray:
-        sample = sample_of[people.embeddings[job[0]].tobytes()]
+        sample = samples[job[0]]
         frame = Photo(sample.path).warp(sample.face.to_frame, FRAME_SIDE)
         photos = (Photo.from_array(each, order="RGB") for each in spoilt(frame, job[1]))
         clean, *poor = (finder.embed(photo, Similarity(1, 0)) for photo in photos)
