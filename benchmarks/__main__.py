@@ -13,7 +13,7 @@ TIMINGS = ("speed", "features", "scale", "http_overhead", "watch speed")
 ACCURACY = ("recognition", "detection", "animals", "doctor", "shifted_camera", "facenet")
 
 if not (DATA / "lfw").is_dir():
-    sys.exit(f"The benchmarks need the face sets in {DATA}; see docs/data.md.")
+    sys.exit(f"The benchmarks need the face sets in {DATA}; see docs/reference/licences.md.")
 # A forced BLAS kernel slows NumPy, for the peers as for us.
 environment = {key: value for key, value in os.environ.items() if "OPENBLAS" not in key}
 environment["FACEGAUGE_MODELS"] = str(MODELS)

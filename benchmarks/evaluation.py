@@ -14,8 +14,8 @@ from pathlib import Path
 import numpy as np
 
 from facegauge import Labelled, calibrate
-from facegauge.calibration.fitting import scale_of
-from facegauge.calibration.trials import Population, draw_trials
+from facegauge.evaluation.fitting import matcher_of
+from facegauge.evaluation.trials import Population, draw_trials
 from scripts import datasets
 
 REPEATS = 6
@@ -39,7 +39,7 @@ def synthetic(people, photos, *, seed=0, dimensions=128, unit=1.0):
 
 
 def real(name):
-    samples = [each for each in datasets.load(name) if not each.face.in_profile]
+    samples = [each for each in datasets.load(name) if not each.face.is_side_view]
     return datasets.embeddings_of(samples)
 
 
@@ -49,7 +49,7 @@ def on_new_people(profile, embeddings, labels, *, people, photos=3, seed=0):
     population = Population.of(space.prepare(embeddings), labels)
     named, missed = [], []
     for trial in draw_trials(population, space, rng, people=people, photos=photos):
-        is_named = trial.distance <= scale_of(profile, trial).gauge.threshold
+        is_named = trial.distance <= matcher_of(profile, trial).threshold
         named.append(is_named[trial.stranger])
         missed.append(~(is_named & trial.right)[~trial.stranger])
     return np.concatenate(named).mean(), np.concatenate(missed).mean()

@@ -10,10 +10,10 @@ from itertools import groupby
 import numpy as np
 
 from facegauge import Profile
-from facegauge.calibration.fitting import scale_of
-from facegauge.calibration.trials import Population, draw_trial
+from facegauge.evaluation.fitting import matcher_of
+from facegauge.evaluation.trials import Population, draw_trial
+from facegauge.models.spec import load_recogniser
 from facegauge.vision import FaceFinder, Photo
-from facegauge.vision.recogniser import load_recogniser
 from scripts import datasets
 
 FACENET = load_recogniser("facenet")
@@ -58,7 +58,7 @@ def judge_bands(name, samples, sizes):
     named = []
     for size in sizes:
         trials = [draw_trial(people, DJL.space, rng, people=size, photos=3) for _ in range(200)]
-        strangers = [t.distance[t.stranger] <= scale_of(DJL, t).gauge.threshold for t in trials]
+        strangers = [t.distance[t.stranger] <= matcher_of(DJL, t).threshold for t in trials]
         named.append(f"{np.concatenate(strangers).mean():.1%} of {size}")
     print(
         f"| {name} | {people.people} | {len(samples)} | {np.median(true):.2f} "

@@ -13,10 +13,10 @@ import numpy as np
 from benchmarks.measure import heading, row
 from benchmarks.opencv_peer import OpenCV
 from facegauge import Profile
-from facegauge.calibration.fitting import scale_of
-from facegauge.calibration.scores import calibration_error, log_loss
-from facegauge.calibration.space import Space
-from facegauge.calibration.trials import Population, draw_trial
+from facegauge.evaluation.fitting import matcher_of
+from facegauge.evaluation.scores import calibration_error, log_loss
+from facegauge.evaluation.trials import Population, draw_trial
+from facegauge.matching.space import EmbeddingSpace
 from facegauge.vision import Face, FaceFinder
 from scripts import datasets
 from scripts.fit_profile import fit, population
@@ -31,9 +31,9 @@ def trial_row(name, cases, size, photos, rng):
         space = profile.space
         for _ in range(max(30, 2000 // size)):
             trial = draw_trial(people, space, rng, people=size, photos=photos)
-            scale = scale_of(profile, trial)
+            scale = matcher_of(profile, trial)
             probability = scale.probability(trial.distance, photos=trial.photos)
-            named = trial.distance <= scale.gauge.threshold
+            named = trial.distance <= scale.threshold
             parts.append((named, probability, trial.right, trial.stranger, trial.weights))
     named, probability, right, stranger, weights = map(np.concatenate, zip(*parts, strict=True))
     missed = np.average(~(named & right)[~stranger], weights=weights[~stranger])
@@ -75,7 +75,7 @@ def beside_opencv(folds):
         halves.append([misses_at(points, held.person, 1e-5) for points in both])
         for _ in range(10):
             trial = draw_trial(
-                Population.of(both[1], held.person), Space(), rng, people=500, photos=1
+                Population.of(both[1], held.person), EmbeddingSpace(), rng, people=500, photos=1
             )
             named.append((trial.distance[trial.stranger] <= 1 - OPENCV_THRESHOLD).mean())
     heading("LFW", "facegauge", "OpenCV")

@@ -29,7 +29,7 @@ def large_galleries():
         with tempfile.TemporaryDirectory(dir=datasets.CACHE) as folder:
             path = Path(folder, "large.db")
             fill(path, people, rng)
-            opening = seconds(lambda path=path: Gallery(path).roster().scale)
+            opening = seconds(lambda path=path: Gallery(path).matcher())
             with Gallery(path) as gallery:
                 search = median_ms(gallery.identify_embedding, unit(rng.normal(size=(200, 128))))
                 enrolment = median_ms(

@@ -14,9 +14,9 @@ from benchmarks.measure import command, heading, median_ms, row, seconds
 from benchmarks.opencv_peer import OpenCV
 from benchmarks.peers import peer_ms
 from facegauge import Gallery
+from facegauge.models.runtime import Network
 from facegauge.vision import FaceFinder
 from facegauge.vision.finder import CORES
-from facegauge.vision.runtime import Network
 
 ROUNDS = 3  # taken in turn with the peer, so that both meet the same machine; the best counts
 OPENCV_COMMAND = """

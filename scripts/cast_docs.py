@@ -1,4 +1,4 @@
-"""Rewrites the tables in docs/cast.md from an audit of the shipped cast.
+"""Rewrites the tables in docs/methods/cast.md from an audit of the shipped cast.
 
 python -m scripts.cast_docs
 """
@@ -9,7 +9,7 @@ from pathlib import Path
 from facegauge.animals import Audit, audit_cast
 from facegauge.reports import audit_tables
 
-PAGE = Path(__file__).resolve().parents[1] / "docs" / "cast.md"
+PAGE = Path(__file__).resolve().parents[1] / "docs/methods/cast.md"
 TABLE = re.compile(r"(<!-- audit: (\w+) -->\n)(?:\|.*\n)*")
 
 

@@ -1,7 +1,7 @@
 """The faces of LFW, London and ORL, as the shipped pipeline sees them.
 
 Results are kept under .cache/ until that pipeline changes. LFW and London are read from
-FACEGAUGE_DATA (default: ../shared/data beside the checkout); see docs/data.md.
+FACEGAUGE_DATA (default: ../shared/data beside the checkout); see docs/reference/licences.md.
 """
 
 import hashlib
@@ -22,7 +22,6 @@ DATA = Path(os.environ.get("FACEGAUGE_DATA", ROOT.parent / "shared" / "data"))
 CACHE = ROOT / ".cache"
 MODELS = CACHE / "models"
 FOLDERS = {"lfw": DATA / "lfw", "london": DATA / "london", "orl": CACHE / "orl"}
-_PIPELINE = ("detector", "mesh", "narrowing", "rewrites", "search")
 
 
 class Sample(NamedTuple):
@@ -45,12 +44,18 @@ def subject_of(finder: FaceFinder, path: Path) -> Face:
     return finder.describe(photo, min(outlines, key=lambda each: abs(each.box.centre - middle)))
 
 
+def pipeline_digest() -> str:
+    """Changes with anything that can move an embedding: the code, the weights and their ranges."""
+    package = Path(facegauge.vision.__file__).parents[1]
+    code = [*package.glob("vision/*.py"), *package.glob("models/*.py")]
+    inputs = [*sorted(code), package / "data/sface_ranges.json"]
+    inputs += FaceFinder.shared(models=MODELS).paths
+    return hashlib.sha256(b"".join(path.read_bytes() for path in inputs)).hexdigest()[:12]
+
+
 def load(name: str) -> list[Sample]:
     """One sample per photo in which the subject was found, sorted by path."""
-    vision = Path(facegauge.vision.__file__).parent
-    code = b"".join((vision / f"{module}.py").read_bytes() for module in _PIPELINE)
-    code += (vision.parent / "data" / "sface_ranges.json").read_bytes()
-    kept = CACHE / "faces" / f"{name}-{hashlib.sha256(code).hexdigest()[:12]}.pickle"
+    kept = CACHE / "faces" / f"{name}-{pipeline_digest()}.pickle"
     paths = photos_of(name)
     if not kept.exists():
         finder = FaceFinder.shared(models=MODELS)

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import numpy as np
 
-from facegauge.calibration import fitting
-from facegauge.calibration.fitting import with_bands
-from facegauge.calibration.profile import MeasuredBands, Odds, Profile
-from facegauge.calibration.space import Space
-from facegauge.calibration.trials import Population, Trial, draw_trial
+from facegauge.evaluation import fitting
+from facegauge.evaluation.fitting import with_bands
+from facegauge.evaluation.trials import Population, Trial, draw_trial
+from facegauge.matching.profile import MeasuredBands, Odds, Profile
+from facegauge.matching.space import EmbeddingSpace
 from scripts import datasets
 from scripts.poor_pictures import shared_directions
 
@@ -33,7 +33,7 @@ def population(name: str, *, profiles: bool = False) -> Population:
 
 
 def trials_of(
-    people: Population, space: Space, sizes: tuple[int, ...], rng: np.random.Generator
+    people: Population, space: EmbeddingSpace, sizes: tuple[int, ...], rng: np.random.Generator
 ) -> list[list[Trial]]:
     """Repeated draws for each gallery size, with one and with three photos each."""
     return [
@@ -51,7 +51,7 @@ def trials_of(
 
 def strangers_named(profile: Profile, trials: list[Trial]) -> float:
     named = [
-        trial.distance[trial.stranger] <= fitting.scale_of(profile, trial).gauge.threshold
+        trial.distance[trial.stranger] <= fitting.matcher_of(profile, trial).gauge.threshold
         for trial in trials
     ]
     return float(np.concatenate(named).mean())
@@ -77,7 +77,7 @@ def fit(wild: Population, homes: list[Population]) -> Profile:
     rng = np.random.default_rng(SEED)
     centre = np.mean([wild.embeddings[rows].mean(axis=0) for rows in wild.rows], axis=0).round(5)
     ignored = shared_directions(wild, rng).round(5)
-    space = Space("cosine", centre, ignored)
+    space = EmbeddingSpace("cosine", centre, ignored)
     strangers = fitting.stranger_distances(wild, space, rng)
     own = fitting.own_distances(wild, space)
     spacing = round(float(strangers.mean()), 4)
@@ -122,7 +122,7 @@ def fit(wild: Population, homes: list[Population]) -> Profile:
             weighted += [(trial, weight / len(groups) / len(group)) for trial in group]
     odds = fitting.fit_odds(profile, *zip(*weighted, strict=True))
 
-    threshold = fitting.scale_of(profile, in_wild[0][0]).gauge.threshold
+    threshold = fitting.matcher_of(profile, in_wild[0][0]).gauge.threshold
     profile = fitting.with_gauge(with_bands(profile, odds=odds), own, threshold)
     return profile.model_copy(update={"limits": fitting.fit_limits(own, threshold)})
 

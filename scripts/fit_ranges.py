@@ -10,12 +10,12 @@ import os
 
 import numpy as np
 
+from facegauge.models.quantisation import quantised_layers
+from facegauge.models.runtime import adapt, runtime
+from facegauge.models.spec import DEFAULT_RECOGNISER
 from facegauge.vision import FaceFinder, Photo
 from facegauge.vision.face import FRAME_SIDE
 from facegauge.vision.geometry import Square
-from facegauge.vision.narrowing import narrowed_layers
-from facegauge.vision.recogniser import DEFAULT_RECOGNISER
-from facegauge.vision.runtime import adapt, runtime
 from scripts import datasets
 
 OUT = datasets.ROOT / "src/facegauge/data/sface_ranges.json"
@@ -46,7 +46,7 @@ def main():
     os.environ["FACEGAUGE_PRECISION"] = "f32"  # so that the last ranges play no part
     finder, (openvino, core) = FaceFinder(models=datasets.MODELS), runtime()
     model = adapt(openvino, core.read_model(finder.paths[-1]), DEFAULT_RECOGNISER.expects, ())
-    model.add_outputs([layer.input_value(0) for layer in narrowed_layers(model)])
+    model.add_outputs([layer.input_value(0) for layer in quantised_layers(model)])
     network = core.compile_model(model, "CPU", {"INFERENCE_PRECISION_HINT": "f32"})
     seen = []
     for frame in frames(finder, np.random.default_rng(SEED)):

@@ -6,7 +6,7 @@ Two strangers on one dim, grainy camera share that movement, and so seem to rese
 import cv2
 import numpy as np
 
-from facegauge.calibration.trials import Population
+from facegauge.evaluation.trials import Population
 from facegauge.vision import FaceFinder, Photo
 from facegauge.vision.face import FRAME_SIDE
 from facegauge.vision.geometry import Similarity

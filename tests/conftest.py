@@ -37,7 +37,7 @@ def own_environment(tmp_path_factory):
 def data():
     """The folder of face sets that may not be redistributed."""
     if not (datasets.DATA / "lfw").is_dir():
-        pytest.skip("needs the research face sets; see docs/data.md")
+        pytest.skip("needs the research face sets; see docs/reference/licences.md")
     return datasets.DATA
 
 

@@ -8,7 +8,8 @@ import pytest
 from PIL import Image
 
 from facegauge import Gallery
-from facegauge.vision import decode, weights
+from facegauge.models import download
+from facegauge.vision import decode
 from scripts.datasets import MODELS
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's resource limits")
@@ -92,13 +93,13 @@ def test_a_damaged_embedding(start, gallery, demo, column):
 
 
 def test_a_damaged_model(start, demo, tmp_path):
-    for model in (weights.YUNET, weights.MESH):
+    for model in (download.YUNET, download.MESH):
         (tmp_path / model.file).symlink_to(MODELS / model.file)
-    (tmp_path / weights.SFACE.file).write_bytes(b"cut off")
+    (tmp_path / download.SFACE.file).write_bytes(b"cut off")
     process = start("identify", demo["biden"], "--models", tmp_path)
     cause, file = process.communicate(timeout=60)[1].splitlines()
     assert "missing or damaged" in cause
-    assert weights.SFACE.addresses[0] in file
+    assert download.SFACE.addresses[0] in file
 
 
 @pytest.mark.parametrize("options", [["--json"], []])

@@ -7,8 +7,8 @@ from PIL import Image
 from benchmarks import shifted_camera
 from benchmarks.evaluation import real, synthetic
 from facegauge import FacegaugeError, Gallery, Labelled, Photo, calibrate, evaluate, gauge, verify
-from facegauge.calibration.verification import usual_formula
 from facegauge.errors import ProfileError
+from facegauge.evaluation.verification import usual_formula
 from facegauge.people.doctor import probe
 
 

@@ -1,4 +1,4 @@
-"""Imports point down, as docs/code.md draws them."""
+"""Imports point down, as docs/reference/code.md draws them."""
 
 import ast
 
@@ -7,7 +7,16 @@ import pytest
 from scripts.datasets import ROOT
 
 SOURCE = ROOT / "src" / "facegauge"
-LAYERS = [{"vision", "calibration"}, {"people", "animals"}, {"live"}, {"reports"}, {"web"}, {"cli"}]
+LAYERS = [
+    {"models"},
+    {"vision", "matching"},
+    {"people", "animals"},
+    {"evaluation"},
+    {"live"},
+    {"reports"},
+    {"web"},
+    {"cli"},
+]
 
 
 def imported_by(package):

@@ -5,7 +5,7 @@ import json
 import numpy as np
 from onnx import TensorProto, helper, numpy_helper, save
 
-from facegauge.vision.weights import SFACE
+from facegauge.models.download import SFACE
 from scripts.datasets import MODELS
 
 SFACE_CARD = {"file": str(MODELS / SFACE.file), "size": 112, "mean": 0, "scale": 1}

@@ -16,17 +16,17 @@ if TYPE_CHECKING:
     from facegauge.animals import Cast as Cast
     from facegauge.animals import audit_cast as audit_cast
     from facegauge.animals import build_cast as build_cast
-    from facegauge.calibration.gauge import Band as Band
-    from facegauge.calibration.profile import Profile as Profile
-    from facegauge.calibration.scale import gauge as gauge
     from facegauge.errors import FacegaugeError as FacegaugeError
+    from facegauge.evaluation.calibrate import calibrate as calibrate
+    from facegauge.evaluation.evaluate import evaluate as evaluate
+    from facegauge.evaluation.labelled import Labelled as Labelled
     from facegauge.live.watcher import watch as watch
+    from facegauge.matching.gauge import Band as Band
+    from facegauge.matching.matcher import gauge as gauge
+    from facegauge.matching.profile import Profile as Profile
+    from facegauge.people.export import export_gallery as export_gallery
+    from facegauge.people.export import import_gallery as import_gallery
     from facegauge.people.gallery import Gallery as Gallery
-    from facegauge.people.measuring.calibrating import calibrate as calibrate
-    from facegauge.people.measuring.evaluating import evaluate as evaluate
-    from facegauge.people.measuring.labelled import Labelled as Labelled
-    from facegauge.people.moving import export_gallery as export_gallery
-    from facegauge.people.moving import import_gallery as import_gallery
     from facegauge.people.switching import switch_model as switch_model
     from facegauge.people.verify import verify as verify
     from facegauge.reports.audit import audit_report as audit_report
@@ -39,23 +39,23 @@ __version__ = "0.1.0"
 # Each name is imported on first use, so that the command starts fast.
 _HOMES = {
     "AnimalMatcher": "animals",
-    "Band": "calibration.gauge",
+    "Band": "matching.gauge",
     "Cast": "animals",
     "FacegaugeError": "errors",
     "Gallery": "people.gallery",
-    "Labelled": "people.measuring.labelled",
+    "Labelled": "evaluation.labelled",
     "Photo": "vision.photo",
-    "Profile": "calibration.profile",
+    "Profile": "matching.profile",
     "animal_card": "reports.card",
     "audit_cast": "animals",
     "audit_report": "reports.audit",
     "build_cast": "animals",
-    "export_gallery": "people.moving",
-    "calibrate": "people.measuring.calibrating",
-    "evaluate": "people.measuring.evaluating",
+    "export_gallery": "people.export",
+    "calibrate": "evaluation.calibrate",
+    "evaluate": "evaluation.evaluate",
     "evaluation_report": "reports.evaluation",
-    "gauge": "calibration.scale",
-    "import_gallery": "people.moving",
+    "gauge": "matching.matcher",
+    "import_gallery": "people.export",
     "switch_model": "people.switching",
     "verify": "people.verify",
     "watch": "live.watcher",

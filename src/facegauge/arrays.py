@@ -9,6 +9,7 @@ Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 Pixels = NDArray[np.uint8]  # (height, width, 3), always RGB
+EMBEDDING = np.dtype("<f4")  # as embeddings are stored
 
 
 def unit(vectors: Floats) -> Floats:

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy.stats import entropy
 
-from facegauge.animals import AnimalMatcher, Cast, Population, Raw, audit_cast
+from facegauge.animals import AnimalMatcher, AuditPopulation, Cast, Raw, audit_cast
 from facegauge.animals.ranking import ARTICLE, BALANCED, Ranker
 from facegauge.animals.retest import Agreement, Rate
 from facegauge.errors import PhotoError
@@ -21,7 +21,7 @@ def audit():
 def test_the_default_is_fair_where_the_articles_method_is_not(audit):
     assert audit.outcome().people == 20_000
     assert audit.outcome().fairness.spread <= 1.15
-    assert audit.outcome(BALANCED, Population.REAL).fairness.spread <= 1.5
+    assert audit.outcome(BALANCED, AuditPopulation.REAL).fairness.spread <= 1.5
     assert audit.outcome(ARTICLE).fairness.spread > 3
     assert max(audit.outcome(Raw()).fairness.shares) > 0.9
     assert audit.outcome().disordered == 0 < audit.outcome(ARTICLE).disordered

@@ -8,15 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from facegauge import Band, Profile
-from facegauge.calibration.scale import Strangers
-from facegauge.live.evidence import PROOF, Evidence, Limits, Look
+from facegauge.live.evidence import PROOF, Evidence, Observation, TrackThresholds
 from facegauge.live.steady import Semaphore
-from facegauge.people.roster import Roster
+from facegauge.matching.matcher import Matcher
 
 PROFILE = Profile.load("sface").model_copy(update={"centre": None, "ignored": ()})
 ADA = np.eye(1, 128, dtype=np.float32)
-LIMITS = Limits(Roster(PROFILE, Strangers(), np.array([1]), ["Ada"], [5], ADA))
-GAUGE = LIMITS.roster.scale.gauge
+LIMITS = TrackThresholds(Matcher(profile=PROFILE).against("Ada", ADA.repeat(5, axis=0)))
+GAUGE = LIMITS.matcher.gauge
 
 
 def readings(distances, step=0.2, seed=0):
@@ -27,7 +26,7 @@ def readings(distances, step=0.2, seed=0):
         rest = own + 0.6 * rng.normal(size=127)
         rest *= np.sqrt(1 - (1 - distance) ** 2) / np.linalg.norm(rest)
         embedding = np.r_[1 - distance, rest]
-        evidence.add(Look.of(LIMITS.roster, embedding, index * step, weak=False))
+        evidence.add(Observation.of(LIMITS.matcher, embedding, index * step, weak=False))
         yield semaphore.read(evidence, index * step)
 
 
@@ -54,7 +53,7 @@ def test_looks_just_the_proof_apart_survive_rounding():
     for start in range(200):
         evidence = Evidence(LIMITS)
         for time in (start / 1000, round(start / 1000 + PROOF, 3), 1):
-            evidence.add(Look.of(LIMITS.roster, ADA[0], time, weak=False))
+            evidence.add(Observation.of(LIMITS.matcher, ADA[0], time, weak=False))
         assert evidence.row == 0
 
 

@@ -66,7 +66,7 @@ def test_a_kill_loses_no_finished_enrolment(tmp_path, delay):
     with Gallery(tmp_path / "g.db") as gallery:
         assert len(gallery.people()) - len(finished) in (0, 1)
         assert {person.photos for person in gallery.people()} == {3}
-        assert len(gallery.photos()) == 3 * len(gallery.roster())
+        assert len(gallery.photos()) == 3 * gallery.matcher().people
 
 
 def test_processes_create_and_fill_one_gallery_at_once(tmp_path):
@@ -81,7 +81,7 @@ def test_processes_create_and_fill_one_gallery_at_once(tmp_path):
 @settings(max_examples=15)
 @given(st.lists(st.tuples(st.sampled_from("++-r"), st.sampled_from("ABCD")), max_size=12))
 def test_an_open_roster_follows_every_change(tmp_path_factory, steps):
-    path = tmp_path_factory.mktemp("roster") / "g.db"
+    path = tmp_path_factory.mktemp("matcher") / "g.db"
     with Gallery(path) as writer, Gallery(path) as reader:
         for seed, (action, name) in enumerate(steps):
             if action == "+":
@@ -89,7 +89,7 @@ def test_an_open_roster_follows_every_change(tmp_path_factory, steps):
             elif writer.store.person(name):
                 writer.forget(name) if action == "-" else writer.rename(name, "A", merge=True)
             with Gallery(path) as fresh:
-                followed, loaded = reader.roster(), fresh.roster()
+                followed, loaded = reader.matcher(), fresh.matcher()
             assert (followed.names, followed.photos) == (loaded.names, loaded.photos)
             np.testing.assert_allclose(followed.templates, loaded.templates, atol=1e-6)
 

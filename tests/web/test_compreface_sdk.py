@@ -60,10 +60,12 @@ def test_every_option(sdk, faces, gallery, photos, two_people):
     reply = sdk.recognize(two_people.read_bytes(), options | plugins)
 
     (face,) = reply["result"]
-    largest, roster = gallery.finder.find(two_people)[0], gallery.roster()
-    ranked = sorted(zip(roster.distances(largest.embedding).tolist(), roster.names, strict=True))
+    largest, matcher = gallery.finder.find(two_people)[0], gallery.matcher()
+    ranked = sorted(
+        zip(matcher.index.distances(largest.embedding).tolist(), matcher.index.names, strict=True)
+    )
     assert face["subjects"] == [
-        {"subject": name, "similarity": round(roster.scale.read(distance).confidence, 5)}
+        {"subject": name, "similarity": round(matcher.read(distance).confidence, 5)}
         for distance, name in ranked[:3]
     ]
     assert set(face) == {"box", "subjects", "landmarks", "embedding", "execution_time"}

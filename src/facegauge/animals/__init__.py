@@ -5,9 +5,9 @@ from facegauge.animals.build import BuiltCast, build_cast
 from facegauge.animals.cast import Animal, Cast
 from facegauge.animals.frontality import Frontality, TurnedFaceError
 from facegauge.animals.matcher import AnimalMatcher
-from facegauge.animals.outcome import Population
+from facegauge.animals.outcome import AuditPopulation
 from facegauge.animals.ranking import Balanced, Percentile, Raw
-from facegauge.animals.resemblance import CAVEAT, AnimalMatch, Reason, Resemblance
+from facegauge.animals.resemblance import CAVEAT, AnimalMatch, Resemblance, TraitReason
 from facegauge.animals.stored import CastError
 
 __all__ = [
@@ -16,16 +16,16 @@ __all__ = [
     "AnimalMatch",
     "AnimalMatcher",
     "Audit",
+    "AuditPopulation",
     "Balanced",
     "BuiltCast",
     "Cast",
     "CastError",
     "Frontality",
     "Percentile",
-    "Population",
     "Raw",
-    "Reason",
     "Resemblance",
+    "TraitReason",
     "TurnedFaceError",
     "audit_cast",
     "build_cast",

@@ -7,7 +7,7 @@ import numpy as np
 
 from facegauge.animals.cast import Cast, CastSource
 from facegauge.animals.frontality import Frontality
-from facegauge.animals.outcome import Fairness, Outcome, Population
+from facegauge.animals.outcome import AuditPopulation, Fairness, Outcome
 from facegauge.animals.proportions import TRAIT_NAMES
 from facegauge.animals.ranking import ARTICLE, BALANCED, Method, Percentile, Ranker, Raw
 from facegauge.animals.retest import Agreement, Retest
@@ -23,7 +23,7 @@ SIZE, LARGEST_SIZE = 20_000, 200_000
 class AlphaStep:
     """The article's correction at one strength."""
 
-    population: Population
+    population: AuditPopulation
     alpha: float
     fairness: Fairness
     changed: float  # share of answers that differ from those at α = 0
@@ -63,7 +63,7 @@ class Audit:
     retest: PhotoTest | None
 
     def outcome(
-        self, method: Method = BALANCED, population: Population = Population.SIMULATED
+        self, method: Method = BALANCED, population: AuditPopulation = AuditPopulation.SIMULATED
     ) -> Outcome:
         wanted = (str(method), population)
         return next(each for each in self.outcomes if (each.method, each.population) == wanted)
@@ -101,17 +101,17 @@ def audit_cast(
         outcomes=tuple(
             Outcome.of(ranker, population, size=size, seed=seed)
             for ranker in rankers
-            for population in Population
+            for population in AuditPopulation
         ),
         alpha_sweep=tuple(
-            step for population in Population for step in _sweep(cast, population, size, seed)
+            step for population in AuditPopulation for step in _sweep(cast, population, size, seed)
         ),
         ranges=tuple(map(TraitRange, TRAIT_NAMES, map(tuple, people), map(tuple, animals))),
         survival={str(ranker.method): _survival(ranker, seed) for ranker in rankers},
     )
 
 
-def _sweep(cast: Cast, population: Population, size: int, seed: int) -> list[AlphaStep]:
+def _sweep(cast: Cast, population: AuditPopulation, size: int, seed: int) -> list[AlphaStep]:
     people = population.draw(cast.flat, size, np.random.default_rng(seed))
     winners = [Ranker(cast, Percentile(alpha=alpha)).winners(people) for alpha in ALPHAS]
     return [

@@ -27,7 +27,7 @@ _PRIMATE = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class LeftOut:
+class SkippedSpecies:
     """A species of the table that is not in the cast."""
 
     species: str
@@ -42,7 +42,7 @@ class BuiltCast:
     """A new cast, and what became of the rest of its table."""
 
     cast: Cast
-    left_out: tuple[LeftOut, ...]
+    left_out: tuple[SkippedSpecies, ...]
 
     @property
     def thin(self) -> tuple[str, ...]:
@@ -62,7 +62,7 @@ def build_cast(
         raise CastError(f"{table}: no species called {', '.join(absent)}; it has {listed}")
     wanted = [found[key] for key in dict.fromkeys(map(plain_name, species)) or found]
     faults = {each: _fault(each, min_faces) for each in wanted}
-    left_out = tuple(LeftOut(each.name, fault) for each, fault in faults.items() if fault)
+    left_out = tuple(SkippedSpecies(each.name, fault) for each, fault in faults.items() if fault)
     usable = [each for each, fault in faults.items() if not fault]
     if not 2 <= len(usable) <= MOST_ANIMALS:
         raise CastError(

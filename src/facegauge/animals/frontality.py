@@ -6,7 +6,7 @@ from typing import Literal, Self
 import numpy as np
 
 from facegauge.errors import PhotoError
-from facegauge.vision import Outline
+from facegauge.vision import DetectedFace
 
 GATE = 0.5
 _NOSE_TIP, _FACE_EDGES, _OUTER_EYE_CORNERS = 1, [234, 454], [33, 263]
@@ -20,7 +20,7 @@ class Frontality:
     turn: Literal["left", "right"]  # the person's own side to turn to, if the photo is unmirrored
 
     @classmethod
-    def of(cls, face: Outline) -> Self:
+    def of(cls, face: DetectedFace) -> Self:
         """Nose tip to the nearer edge of the face, over nose tip to the farther."""
         points = face.mesh[:, :2]
         across = np.diff(points[_OUTER_EYE_CORNERS], axis=0)[0]

@@ -8,7 +8,7 @@ from facegauge.animals.cast import Cast, CastSource
 from facegauge.animals.frontality import Frontality, TurnedFaceError
 from facegauge.animals.proportions import TRAIT_NAMES, TRAITS
 from facegauge.animals.ranking import BALANCED, Method, Ranker
-from facegauge.animals.resemblance import AnimalMatch, Reason, Resemblance
+from facegauge.animals.resemblance import AnimalMatch, Resemblance, TraitReason
 from facegauge.arrays import Floats, unit
 from facegauge.errors import PhotoError, UsageError
 from facegauge.files import StrPath
@@ -115,18 +115,18 @@ def _nearness(error: PhotoError) -> float:
     return error.frontality.score if isinstance(error, TurnedFaceError) else -1
 
 
-def _in_words(percentiles: Floats) -> list[Reason]:
+def _in_words(percentiles: Floats) -> list[TraitReason]:
     reasons = []
     for trait, percentile in zip(TRAITS, percentiles.tolist(), strict=True):
         words, share = (
             (trait.more, percentile) if percentile > 0.5 else (trait.less, 1 - percentile)
         )
         text = f"{words} than {min(share, 0.99):.0%} of people"
-        reasons.append(Reason(trait.name, round(percentile, 4), text))
+        reasons.append(TraitReason(trait.name, round(percentile, 4), text))
     return reasons
 
 
-def _best(reasons: list[Reason], support: list[float]) -> tuple[Reason, ...]:
+def _best(reasons: list[TraitReason], support: list[float]) -> tuple[TraitReason, ...]:
     """The best-supported reasons that are worth saying; always at least one."""
     order = sorted(range(len(reasons)), key=lambda trait: -support[trait])
     telling = [i for i in order if support[i] > 0 and abs(reasons[i].percentile - 0.5) > _ORDINARY]

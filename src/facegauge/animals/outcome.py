@@ -13,7 +13,7 @@ from facegauge.arrays import Floats, Ints
 JITTERS = (0.02, 0.05, 0.1)  # standard deviations, on percentiles that run from 0 to 1
 
 
-class Population(StrEnum):
+class AuditPopulation(StrEnum):
     """Who is put through the matcher."""
 
     REAL = "real"  # the cast's reference people
@@ -24,13 +24,13 @@ class Population(StrEnum):
     def draw(self, reference: Reference, size: int, rng: np.random.Generator) -> Floats:
         """The proportions of `size` people, or of all the real ones."""
         match self:
-            case Population.REAL:
+            case AuditPopulation.REAL:
                 return reference.values
-            case Population.SIMULATED:
+            case AuditPopulation.SIMULATED:
                 return reference.simulate(size, rng)
-            case Population.INDEPENDENT:
+            case AuditPopulation.INDEPENDENT:
                 return reference.at(rng.random((size, 6)))
-            case Population.DIAGONAL:
+            case AuditPopulation.DIAGONAL:
                 return reference.at(rng.random((size, 1)).repeat(6, axis=1))
 
 
@@ -69,7 +69,7 @@ class Outcome:
     """One method on one population."""
 
     method: str
-    population: Population
+    population: AuditPopulation
     people: int
     fairness: Fairness
     mean_distances: tuple[float, ...]  # to each animal
@@ -80,7 +80,7 @@ class Outcome:
     outshone: float  # share in which a runner-up shows a higher percentage than the winner
 
     @classmethod
-    def of(cls, ranker: Ranker, population: Population, *, size: int, seed: int) -> Self:
+    def of(cls, ranker: Ranker, population: AuditPopulation, *, size: int, seed: int) -> Self:
         rng = np.random.default_rng(seed)
         people = population.draw(ranker.reference, size, rng)
         shortlists = ranker.shortlists(people)

@@ -13,7 +13,7 @@ CAVEAT = "Resemblance for fun: not a probability, and there is no right answer."
 
 
 @dataclass(frozen=True, slots=True)
-class Reason:
+class TraitReason:
     """A trait that speaks for an animal."""
 
     trait: str
@@ -30,7 +30,7 @@ class AnimalMatch:
 
     animal: str
     percent: float
-    reasons: tuple[Reason, ...]  # the weightiest first
+    reasons: tuple[TraitReason, ...]  # the weightiest first
 
     def __str__(self) -> str:
         return f"{self.animal} {self.percent:.0f}%"

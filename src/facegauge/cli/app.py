@@ -19,9 +19,9 @@ from facegauge.cli import (
     doctor,
     enroll,
     evaluate,
+    export,
     identify,
     models,
-    moving,
     people,
     serve,
     watch,
@@ -52,12 +52,12 @@ for command in (
     evaluate.evaluate,
     models.adopt,
     models.switch,
-    moving.export,
+    export.export,
     animal.animal,
     serve.serve,
 ):
     app.command()(command)
-app.command("import")(moving.import_)
+app.command("import")(export.import_)
 app.add_typer(cast.commands, no_args_is_help=True)
 
 

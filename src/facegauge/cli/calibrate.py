@@ -32,8 +32,8 @@ def calibrate(
     json: options.Json = False,
 ) -> None:
     """Fit a profile to your own camera or model, and test it on people left out."""
-    from facegauge.people.measuring.calibrating import calibrate
-    from facegauge.people.measuring.study import is_gallery
+    from facegauge.evaluation.calibrate import calibrate
+    from facegauge.evaluation.dataset import is_gallery
 
     source = source or options.gallery_path(gallery)
     if not (out or adopt):

@@ -94,7 +94,7 @@ def _probe(
 
 def _show_distances(probing: "Probing", gallery: "Gallery", json: bool) -> None:
     say = (lambda *parts: note("".join(map(str, parts)))) if json else show
-    gauge, limits = gallery.roster().scale.gauge, probing.limits
+    gauge, limits = gallery.matcher().gauge, probing.limits
     say(f"Median distance from {count(probing.photos, 'probe')} of {probing.name}:")
     rows = dict(islice(probing.distances.items(), _NEAREST)) | {probing.name: probing.own}
     for name, distance in rows.items():

@@ -13,8 +13,8 @@ from facegauge.errors import UsageError
 from facegauge.files import check_is_no_input
 
 if TYPE_CHECKING:
-    from facegauge.calibration.space import Metric
-    from facegauge.people.measuring.labelled import LeftOut
+    from facegauge.evaluation.labelled import LeftOut
+    from facegauge.matching.space import Metric
 
 
 class MetricName(StrEnum):
@@ -76,8 +76,8 @@ def evaluate(
     json: options.Json = False,
 ) -> None:
     """Measure error rates on your own photos or embeddings, and write a report."""
+    from facegauge.evaluation.evaluate import evaluate
     from facegauge.files import replacing
-    from facegauge.people.measuring.evaluating import evaluate
 
     source = source or options.gallery_path(gallery)
     out = out or (None if json else Path("facegauge-evaluation.html"))

@@ -10,8 +10,9 @@ from facegauge.cli.output import emit, finish, meter, note, percent, progress, s
 from facegauge.errors import PhotoError
 
 if TYPE_CHECKING:
-    from facegauge.people.results import IdentifiedPhoto, Match
-    from facegauge.people.roster import Roster
+    from facegauge.matching.match import Match
+    from facegauge.matching.matcher import Matcher
+    from facegauge.people.results import IdentifiedPhoto
 
 
 def identify(
@@ -45,7 +46,7 @@ def identify(
         stranger_share=stranger_share,
         cluster=cluster,
     ) as opened:
-        advise_on(opened.roster(), opened.store.path)
+        advise_on(opened.matcher(), opened.store.path)
         files = list(each_photo(paths))  # listed first, so that drawn copies are never read back
         for result in progress(opened.identify_all(files), "Identifying", files.__len__):
             failed |= result.error is not None
@@ -104,7 +105,7 @@ def gauge(
     json: options.Json = False,
 ) -> None:
     """Turn a distance into a reading. Needs no model."""
-    from facegauge.calibration.scale import gauge
+    from facegauge.matching.matcher import gauge
 
     reading = gauge(
         distance,
@@ -120,12 +121,12 @@ def gauge(
         show(meter(reading.confidence, reading.band), " ", verdict, styled(details, "dim"))
 
 
-def advise_on(roster: "Roster", path: Path) -> None:
+def advise_on(matcher: "Matcher", path: Path) -> None:
     """Says so if the gallery is empty, or too large for the promise to have been measured."""
-    if not roster:
+    if not matcher.people:
         note(f"Nobody is enrolled in {path} yet; try `facegauge enroll NAME PHOTO...`.")
-    elif roster.scale.is_extrapolated:
-        note(f"With {len(roster):,} people the stranger rate is extrapolated, not measured.")
+    elif matcher.is_extrapolated:
+        note(f"With {matcher.people:,} people the stranger rate is extrapolated, not measured.")
 
 
 def show_photo(result: "IdentifiedPhoto") -> None:

@@ -74,8 +74,8 @@ def open_gallery(
     stranger_share: float = 0.5,
     cluster: str | None = None,
 ) -> "Gallery":
+    from facegauge.models.spec import load_recogniser
     from facegauge.people.gallery import Gallery
-    from facegauge.vision.recogniser import load_recogniser
 
     if model is not None:  # so that a model which cannot run is never remembered
         load_recogniser(model).pinned(models)

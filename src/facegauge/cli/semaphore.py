@@ -7,9 +7,9 @@ from rich.console import Group
 from rich.live import Live
 from rich.text import Text
 
-from facegauge.calibration.gauge import Band
 from facegauge.cli.output import meter, show, styled
 from facegauge.live import Change, Event, Frame, TrackedFace, Video
+from facegauge.matching.gauge import Band
 
 _NEAREST_SHOWN = 5
 

@@ -72,7 +72,7 @@ def watch(
         )
         publisher = stack.enter_context(Publisher(mqtt, live=live, report=note)) if mqtt else None
         video = stack.enter_context(Video(0 if source is None else source))
-        advise_on(opened.roster(), opened.store.path)
+        advise_on(opened.matcher(), opened.store.path)
         watcher = Watcher(opened)
         film = stack.enter_context(recording(draw, video)) if draw else None
         screen = None if json or events else stack.enter_context(Screen(video))

@@ -13,8 +13,7 @@ from functools import cached_property
 import numpy as np
 
 from facegauge.arrays import Floats
-from facegauge.calibration.scale import Scale
-from facegauge.people.roster import Roster
+from facegauge.matching.matcher import Matcher
 
 PROOF = 0.19  # seconds over which a match must hold: two frames, even at five a second
 _MEMORY = 1.0  # seconds in which a look's weight falls to 1/e
@@ -30,14 +29,14 @@ _CLEAR_LEAD = 0.1  # by this much another person must be nearer to take over a n
 
 
 @dataclass(frozen=True)
-class Limits:
-    """A roster, and the distances at which a track's evidence turns."""
+class TrackThresholds:
+    """A matcher, and the distances at which a track's evidence turns."""
 
-    roster: Roster
+    matcher: Matcher
 
     @cached_property
     def unit(self) -> float:
-        return Scale(profile=self.roster.profile).gauge.threshold
+        return Matcher(profile=self.matcher.profile).threshold
 
     @property
     def same_face(self) -> float:
@@ -50,44 +49,44 @@ class Limits:
     @property
     def keeping(self) -> float:
         """A name stays up to the threshold for a photo."""
-        return self.roster.scale.gauge.threshold
+        return self.matcher.threshold
 
     def naming(self, tries: float = 1) -> float:
         """The nth try may spend 1/n² of the first one's share, so that the sum stays bounded."""
-        scale = self.roster.scale
-        rate = scale.strangers.rate * _FIRST_TRY / min(tries, _MOST_TRIES) ** 2
-        return replace(scale, strangers=replace(scale.strangers, rate=rate)).gauge.threshold
+        strangers = self.matcher.strangers
+        rate = strangers.rate * _FIRST_TRY / min(tries, _MOST_TRIES) ** 2
+        return replace(self.matcher, strangers=replace(strangers, rate=rate)).threshold
 
 
 @dataclass(frozen=True, eq=False)
-class Look:
+class Observation:
     """One run of the recogniser."""
 
     time: float
     embedding: Floats
     weak: bool
     point: Floats
-    distances: Floats  # to everyone in the roster
+    distances: Floats  # to everyone in the matcher
 
     @classmethod
-    def of(cls, roster: Roster, embedding: Floats, time: float, *, weak: bool) -> "Look":
-        point = roster.space.points(roster.space.prepare(embedding))
-        return cls(time, embedding, weak, point, roster.distances(embedding))
+    def of(cls, matcher: Matcher, embedding: Floats, time: float, *, weak: bool) -> "Observation":
+        point = matcher.space.points(matcher.space.prepare(embedding))
+        return cls(time, embedding, weak, point, matcher.index.distances(embedding))
 
 
 @dataclass(eq=False)
 class Evidence:
     """The recent looks at one face, and whose it is taken to be."""
 
-    limits: Limits
+    limits: TrackThresholds
     tries: float = 1.0  # how many different views have failed to earn a name, plus one
-    row: int | None = None  # of the named person, in the roster
-    looks: deque[Look] = field(default_factory=lambda: deque(maxlen=_MOST_KEPT))
+    row: int | None = None  # of the named person, in the matcher
+    looks: deque[Observation] = field(default_factory=lambda: deque(maxlen=_MOST_KEPT))
     distances: Floats = field(init=False)  # pooled, to everyone
     point: Floats = field(init=False)  # pooled
     _on_trial: bool = False
 
-    def add(self, look: Look) -> None:
+    def add(self, look: Observation) -> None:
         if self.row is None and self.looks:
             last = self.looks[-1]
             novelty = min(1.0, self.apart(look) / self.limits.same_face)
@@ -97,17 +96,17 @@ class Evidence:
             self.looks.popleft()
         self._decide()
 
-    def restart(self, look: Look) -> None:
+    def restart(self, look: Observation) -> None:
         """Starts again from this look, with a name that the next ones must bear out."""
         self.looks.clear()
         self._on_trial = True
         self.add(look)
 
-    def apart(self, look: Look) -> float:
+    def apart(self, look: Observation) -> float:
         """From a look to this face as it has lately been."""
-        return float(self.limits.roster.space.distances(look.point, self.point[None])[0])
+        return float(self.limits.matcher.space.distances(look.point, self.point[None])[0])
 
-    def from_name(self, look: Look) -> float:
+    def from_name(self, look: Observation) -> float:
         """From a look to the person whom this face is taken for."""
         return math.inf if self.row is None else float(look.distances[self.row])
 
@@ -121,19 +120,19 @@ class Evidence:
         last = self.looks[-1].distances
         return self.row is None and last.size > 0 and last.min() <= self.limits.naming(self.tries)
 
-    def rebase(self, limits: Limits) -> None:
+    def rebase(self, limits: TrackThresholds) -> None:
         """Judges the same looks again, after people were enrolled, renamed or forgotten."""
-        roster = limits.roster
+        matcher = limits.matcher
         if self.row is not None:
-            rows = np.flatnonzero(roster.ids == self.limits.roster.ids[self.row])
+            rows = np.flatnonzero(matcher.index.ids == self.limits.matcher.index.ids[self.row])
             self.row = int(rows[0]) if rows.size else None
         self.limits = limits
         for _ in range(len(self.looks)):
             old = self.looks.popleft()
-            self.looks.append(Look.of(roster, old.embedding, old.time, weak=old.weak))
+            self.looks.append(Observation.of(matcher, old.embedding, old.time, weak=old.weak))
         self._decide()
 
-    def _age(self, look: Look) -> float:
+    def _age(self, look: Observation) -> float:
         return self.looks[-1].time - look.time
 
     def _decide(self) -> None:
@@ -170,8 +169,8 @@ class Evidence:
         weights = (weights / weights.sum()).astype(np.float32)
         self.distances = weights @ np.stack([look.distances for look in self.looks])
         points = np.stack([look.point for look in self.looks])
-        self.point = self.limits.roster.space.prepare(weights @ points)
+        self.point = self.limits.matcher.space.prepare(weights @ points)
 
 
-def _weight(look: Look) -> float:
+def _weight(look: Observation) -> float:
     return _WEAK if look.weak else 1.0

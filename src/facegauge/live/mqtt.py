@@ -8,9 +8,9 @@ from time import monotonic
 from typing import Self
 
 from facegauge import __version__
-from facegauge.calibration.gauge import Band
 from facegauge.live.broker import Broker, Link
 from facegauge.live.results import Change, Event, Frame
+from facegauge.matching.gauge import Band
 
 _OFF = "off"  # the band while nobody is there
 _FILE_BACKLOG = 6  # states; few enough to be sent while closing

@@ -8,16 +8,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from facegauge.arrays import Floats
-from facegauge.calibration.profile import Profile
-from facegauge.calibration.scale import Scale
-from facegauge.calibration.space import Space
 from facegauge.errors import PhotoError, VideoError
 from facegauge.live.address import Source, is_live, is_video, label_of
-from facegauge.live.sightings import is_dark
+from facegauge.live.candidates import is_dark
 from facegauge.live.video import Video
+from facegauge.matching.matcher import Matcher
+from facegauge.matching.profile import Profile
+from facegauge.matching.space import EmbeddingSpace
 from facegauge.people.enrolment import Skip
 from facegauge.people.gallery import Gallery
-from facegauge.vision import FaceFinder, Outline, Photo, Quality, dominant
+from facegauge.vision import DetectedFace, FaceFinder, Photo, Quality, dominant
 
 __all__ = ["UnfitVideoError", "is_live", "is_video", "label_of", "pick", "sample"]
 
@@ -39,7 +39,7 @@ class UnfitVideoError(VideoError):
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class _Candidate:
+class _UsableFrame:
     time: float
     photo: Photo
     embedding: Floats
@@ -91,7 +91,7 @@ def _frames(source: Source, step: float) -> Generator[tuple[Photo | None, float]
                 yield photo, time
 
 
-def _candidates(finder: FaceFinder, source: Source) -> Iterator[_Candidate]:
+def _candidates(finder: FaceFinder, source: Source) -> Iterator[_UsableFrame]:
     """Frames with one clear face; the longer a video runs, the further apart they are."""
     found, first, due = 0, math.inf, 0.0
     with closing(_frames(source, 0.1)) as frames:
@@ -105,17 +105,17 @@ def _candidates(finder: FaceFinder, source: Source) -> Iterator[_Candidate]:
             except PhotoError:
                 due = time + min(time / 20, 0.5)
                 continue
-            if outline.mesh_fits and not outline.in_profile:
+            if outline.mesh_fits and not outline.is_side_view:
                 found, first = found + 1, min(first, time)
                 embedding = finder.describe(photo, outline).embedding
                 quality = Quality.of(photo, outline)
-                yield _Candidate(time, _cut(photo, outline), embedding, quality, outline.score)
+                yield _UsableFrame(time, _cut(photo, outline), embedding, quality, outline.score)
                 due = time + (time - first) / 30
             if found == _CANDIDATES:
                 return
 
 
-def _cut(photo: Photo, outline: Outline) -> Photo:
+def _cut(photo: Photo, outline: DetectedFace) -> Photo:
     """The face and its surroundings, so that the frames need not all stay in memory."""
     x0, y0, x1, y1 = outline.box
     reach, centre = 1.5 * max(x1 - x0, y1 - y0), outline.box.centre
@@ -129,15 +129,15 @@ def _cut(photo: Photo, outline: Outline) -> Photo:
 
 
 def _one_person(
-    candidates: list[_Candidate], profile: Profile | None
-) -> tuple[list[_Candidate], list[_Candidate]]:
+    candidates: list[_UsableFrame], profile: Profile | None
+) -> tuple[list[_UsableFrame], list[_UsableFrame]]:
     """The frames of whoever is seen most, the most typical first, and those of anyone else."""
-    space = profile.space if profile else Space()
+    space = profile.space if profile else EmbeddingSpace()
     embeddings = np.stack([each.embedding for each in candidates])
     points = space.points(embeddings)
     between = space.distances(points, points)
     # A model that is not calibrated has no scale but the video's own.
-    unit = Scale(profile=profile).gauge.threshold if profile else 2 * float(np.median(between))
+    unit = Matcher(profile=profile).threshold if profile else 2 * float(np.median(between))
     near = between <= _ONE_PERSON * unit + 1e-4
     core = near[np.exp(-between / (unit + 1e-4) * 4).sum(axis=1).argmax()]
     distances = space.distances(space.template(embeddings[core]), points)
@@ -147,7 +147,7 @@ def _one_person(
     )
 
 
-def _sharpest(person: list[_Candidate]) -> list[list[_Candidate]]:
+def _sharpest(person: list[_UsableFrame]) -> list[list[_UsableFrame]]:
     """Ever wider choices of frames, from the sharp, lit and typical ones to all of them."""
     sound = [each for each in person if not each.quality.faults] or person
     typical = sound[: math.ceil(0.85 * len(sound))]  # the oddest have a hand over the face
@@ -159,7 +159,7 @@ def _sharpest(person: list[_Candidate]) -> list[list[_Candidate]]:
     return [*sharp, sound]
 
 
-def _varied(choices: list[list[_Candidate]]) -> list[_Candidate]:
+def _varied(choices: list[list[_UsableFrame]]) -> list[_UsableFrame]:
     """Starts from the most typical, and keeps adding the frame least like those it has."""
     chosen = [choices[0][0]]
     for choice in choices:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from facegauge.calibration.gauge import Band
+from facegauge.matching.gauge import Band
 from facegauge.people.results import IdentifiedFace
 
 

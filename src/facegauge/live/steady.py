@@ -3,10 +3,10 @@
 import math
 from dataclasses import dataclass
 
-from facegauge.calibration.gauge import GREEN_FROM, YELLOW_FROM, Band
 from facegauge.live.evidence import Evidence
 from facegauge.live.results import Change, Settled
-from facegauge.people.results import Match
+from facegauge.matching.gauge import GREEN_FROM, YELLOW_FROM, Band
+from facegauge.matching.match import Match
 
 _MARGIN = 0.08  # of confidence, by which the edge between yellow and green must be passed
 _DWELL = 1.0  # seconds for which either stays, at least
@@ -28,15 +28,15 @@ class Semaphore:
 
     def read(self, evidence: Evidence, time: float) -> Match:
         """What to show now: red without a name, and never red with one."""
-        roster, row = evidence.limits.roster, evidence.row
+        matcher, row = evidence.limits.matcher, evidence.row
         if row is None:
-            match = roster.match_distances(evidence.distances)
+            match = matcher.match_distances(evidence.distances)
             name, nearest, distance, band = None, match.nearest, match.distance, Band.RED
             confidence, probability = match.confidence, match.probability
         else:
-            name = nearest = roster.names[row]
+            name = nearest = matcher.index.names[row]
             distance = float(evidence.distances[row])
-            reading = roster.scale.read(distance, photos=roster.photos[row])
+            reading = matcher.read(distance, photos=matcher.index.photos[row])
             confidence, probability = reading.confidence, reading.probability
             band = self._band_of_named(confidence, time)
         if Settled(name, band) != self._showing:

@@ -1,7 +1,7 @@
 """One face's visit: where it is, when to look at it, and whether it is still the same person."""
 
-from facegauge.live.evidence import Evidence, Look
-from facegauge.live.sightings import Sighting
+from facegauge.live.candidates import Candidate
+from facegauge.live.evidence import Evidence, Observation
 from facegauge.live.steady import Semaphore
 from facegauge.vision import Photo
 
@@ -18,11 +18,13 @@ _PATIENCE = {(False, True): 0.0, (False, False): 0.15, (True, True): 0.2, (True,
 class Track:
     """Follows one person. Anyone else in their place gets a track of their own."""
 
-    def __init__(self, id: int, sighting: Sighting, look: Look, evidence: Evidence) -> None:
+    def __init__(
+        self, id: int, candidate: Candidate, look: Observation, evidence: Evidence
+    ) -> None:
         self.id = id
         self.evidence = evidence
         self.semaphore = Semaphore()
-        self.sighting = self._examined = sighting
+        self.candidate = self._examined = candidate
         self.born = self.seen = self.trusted = self._looked = look.time
         self.behind = look.time  # when it was last taken to be behind another face
         self.hidden = False  # missing, with someone else where it might have been
@@ -30,29 +32,29 @@ class Track:
         self._cut = False  # the picture has jumped since the last look that did
         evidence.add(look)
 
-    def continues_as(self, sighting: Sighting, photo: Photo, time: float) -> bool:
+    def continues_as(self, candidate: Candidate, photo: Photo, time: float) -> bool:
         """Whether this is plainly the same face, a moment later."""
-        last = self.sighting
+        last = self.candidate
         return time - self.seen <= _UNBROKEN and (
-            sighting.looks_like(last) or (sighting.offset(last) < 0.3 and last.is_still_in(photo))
+            candidate.looks_like(last) or (candidate.offset(last) < 0.3 and last.is_still_in(photo))
         )
 
-    def is_due(self, sighting: Sighting, time: float) -> bool:
+    def is_due(self, candidate: Candidate, time: float) -> bool:
         """Whether a look at this continuing face could change the answer."""
         waited = time - self._looked
         if self._doubted or waited >= _STILL:
             return True
         if waited >= _OPEN and (self.evidence.is_young or self.evidence.is_promising):
             return True
-        return waited >= _MOVING and not sighting.looks_like(self._examined)
+        return waited >= _MOVING and not candidate.looks_like(self._examined)
 
-    def agrees(self, look: Look, *, cut: bool) -> bool:
+    def agrees(self, look: Observation, *, cut: bool) -> bool:
         """Whether a look shows this person. After a cut it must be good enough to earn the name."""
         evidence, limits = self.evidence, self.evidence.limits
         limit = limits.naming() if cut or self._cut else limits.keeping
         return evidence.apart(look) <= limits.same_face or evidence.from_name(look) <= limit
 
-    def bears(self, look: Look, *, cut: bool) -> bool:
+    def bears(self, look: Observation, *, cut: bool) -> bool:
         """Whether a look that does not agree may yet be this person, turned or behind a hand."""
         if look.weak and not (cut or self._cut):
             return True
@@ -60,19 +62,19 @@ class Track:
         patience = _PATIENCE[look.weak, nearest > self.evidence.limits.other_face]
         return look.time - self.trusted < patience
 
-    def follow(self, sighting: Sighting, time: float) -> None:
+    def follow(self, candidate: Candidate, time: float) -> None:
         """Moves on without a look."""
-        self.sighting, self.seen, self.hidden = sighting, time, False
+        self.candidate, self.seen, self.hidden = candidate, time, False
         if not self._doubted:
             self.trusted = time
 
-    def examine(self, sighting: Sighting, look: Look, *, cut: bool) -> None:
+    def examine(self, candidate: Candidate, look: Observation, *, cut: bool) -> None:
         """Moves on with a look that it agrees with or bears."""
         evidence, agreed = self.evidence, self.agrees(look, cut=cut)
         self._cut |= cut
         self._doubted = not agreed and (self._cut or not look.weak)
-        self._examined, self._looked = sighting, look.time
-        self.follow(sighting, look.time)
+        self._examined, self._looked = candidate, look.time
+        self.follow(candidate, look.time)
         self._cut &= evidence.apart(look) > evidence.limits.same_face
         # A weak look may bear a name out, but it is not held against one.
         if not agreed or (look.weak and evidence.row is not None and not evidence.is_young):

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 
 from facegauge.errors import UsageError
 from facegauge.live.address import Source
-from facegauge.live.evidence import Limits
+from facegauge.live.evidence import TrackThresholds
 from facegauge.live.results import Change, Event, Frame, TrackedFace
 from facegauge.live.track import Track
 from facegauge.live.tracker import Tracker
 from facegauge.live.video import Video
+from facegauge.matching.match import Match
 from facegauge.people.gallery import Gallery
-from facegauge.people.results import Match
 from facegauge.vision import Photo, PhotoSource
 
 _PAUSE = 5.0  # seconds between two frames, beyond which no visit carries over
@@ -23,7 +23,7 @@ class Watcher:
 
     def __init__(self, gallery: Gallery) -> None:
         self.gallery = gallery
-        self._tracker = Tracker(Limits(gallery.roster()))
+        self._tracker = Tracker(TrackThresholds(gallery.matcher()))
         self._frame, self._time = -1, -math.inf
         self._turn = threading.Lock()
 
@@ -38,12 +38,12 @@ class Watcher:
             raise UsageError(f"expected a time in seconds, got {time}")
         picture = None if photo is None else Photo.of(photo)
         with self._turn:
-            tracker, roster = self._tracker, self.gallery.roster()
+            tracker, matcher = self._tracker, self.gallery.matcher()
             ended = [] if 0 <= time - self._time <= _PAUSE else tracker.clear()
-            if roster is not tracker.limits.roster:
-                if roster.profile != tracker.limits.roster.profile:
+            if matcher is not tracker.limits.matcher:
+                if matcher.profile != tracker.limits.matcher.profile:
                     ended += tracker.clear()
-                tracker.rebase(Limits(roster))
+                tracker.rebase(TrackThresholds(matcher))
             self._frame, self._time = self._frame + 1, time
             if picture:
                 tracker.see(self.gallery.finder, picture, time)
@@ -73,7 +73,7 @@ class Watcher:
         ]
 
     def _face(self, track: Track, match: Match, *, everyone: bool) -> TrackedFace:
-        names, pooled = track.evidence.limits.roster.names, track.evidence.distances
+        names, pooled = track.evidence.limits.matcher.index.names, track.evidence.distances
         return TrackedFace(
             name=match.name,
             nearest=match.nearest,
@@ -81,7 +81,7 @@ class Watcher:
             confidence=match.confidence,
             band=match.band,
             probability=match.probability,
-            box=track.sighting.box,
+            box=track.candidate.box,
             track=track.id,
             held=track.seen != self._time,
             settled=track.semaphore.settled,

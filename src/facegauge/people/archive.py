@@ -1,4 +1,4 @@
-"""The export file: a ZIP of a whole gallery. Reading trusts nothing in it. See docs/moving.md."""
+"""The export file: a ZIP of a whole gallery. Reading trusts nothing in it."""
 
 import io
 import json
@@ -14,14 +14,15 @@ import numpy as np
 from PIL import Image
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
-from facegauge.calibration.profile import Profile
+from facegauge.arrays import EMBEDDING
 from facegauge.errors import GalleryError, ProfileError
+from facegauge.matching.profile import Profile
+from facegauge.models.cards import first_problem
 from facegauge.people import names
 from facegauge.people.embeddings import checked
 from facegauge.people.model import Model, adopted_in
-from facegauge.people.store import EMBEDDING, Sample, Store
+from facegauge.people.store import Sample, Store
 from facegauge.vision import Quality
-from facegauge.vision.cards import first_problem
 from facegauge.vision.crop import CROP_SIDE
 
 FORMAT = 1
@@ -31,7 +32,7 @@ _CONTENTS, _PHOTOS, _CROP = "gallery.json", "photos.jsonl", "crops/{}.jpg"
 _DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, ValueError, OSError, RuntimeError)
 
 
-class _Part(BaseModel):
+class _ExportPart(BaseModel):
     model_config = ConfigDict(
         frozen=True,
         extra="forbid",
@@ -42,7 +43,7 @@ class _Part(BaseModel):
     )
 
 
-class Contents(_Part):
+class Contents(_ExportPart):
     """What the photos in an export have in common."""
 
     format: Literal[1] = 1
@@ -60,7 +61,7 @@ class Contents(_Part):
         return model.model_copy(update={"card": card})
 
 
-class _Photo(_Part):
+class _Photo(_ExportPart):
     name: str
     file: str | None
     quality: Quality | None

@@ -6,15 +6,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from facegauge.arrays import Floats
-from facegauge.calibration.profile import Profile, default_for
-from facegauge.calibration.space import Metric, Space
 from facegauge.errors import GalleryError, ModelError, UsageError
 from facegauge.files import StrPath
+from facegauge.matching.profile import Profile, default_for
+from facegauge.matching.space import EmbeddingSpace, Metric
+from facegauge.models.spec import DEFAULT_RECOGNISER
 from facegauge.people.embeddings import checked
 from facegauge.people.model import Model, adopted_in
 from facegauge.people.store import Store
 from facegauge.vision import FaceFinder
-from facegauge.vision.recogniser import DEFAULT_RECOGNISER
 
 
 class Binding:
@@ -89,7 +89,7 @@ class Binding:
                 "these embeddings are not of length 1, so facegauge did not make them; "
                 'say what did, as in Gallery(path, model="dlib") or model="sface"'
             )
-        return Space(self._model.metric).prepare(rows)
+        return EmbeddingSpace(self._model.metric).prepare(rows)
 
     def admit(self, embeddings: list[Floats]) -> None:
         """Checks and notes what is about to be stored, within the caller's write transaction."""

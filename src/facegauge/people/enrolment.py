@@ -7,11 +7,11 @@ from enum import StrEnum
 import numpy as np
 
 from facegauge.arrays import Floats
-from facegauge.calibration.profile import Profile
-from facegauge.calibration.scale import Scale, Strangers
 from facegauge.errors import PhotoError
+from facegauge.matching.match import Probe
+from facegauge.matching.matcher import Matcher, Strangers
+from facegauge.matching.profile import Profile
 from facegauge.people import names
-from facegauge.people.roster import Roster
 from facegauge.people.store import Sample, Store
 from facegauge.vision import FaceFinder, Photo, PhotoSource, Quality, dominant
 from facegauge.vision.batch import apply
@@ -99,7 +99,7 @@ def take_sample(finder: FaceFinder, source: PhotoSource) -> Sample | Skipped:
     quality = Quality.of(photo, outline)
     if quality.size < _LEAST_SIZE:
         return Skipped(Skip.UNUSABLE, f"the face is only {quality.size} px high; move closer")
-    if outline.in_profile:  # profiles match strangers' profiles, which would break the promise
+    if outline.is_side_view:  # profiles match strangers' profiles, which would break the promise
         return Skipped(Skip.UNUSABLE, "seen from the side; use a photo that shows both eyes")
     embedding = finder.describe(photo, outline).embedding
     return Sample(file_of(source), embedding, crop_of(photo, outline), quality)
@@ -118,7 +118,7 @@ def enrol(
     name: str,
     taken: Sequence[tuple[str | None, Sample | Skipped]],
     profile: Profile | None,
-    others: Roster | None,
+    others: Matcher | None,
     *,
     force: bool,
 ) -> Enrolment:
@@ -150,7 +150,7 @@ def enrol(
     if 0 < total < ENOUGH_PHOTOS:
         advice.append("add more photos: five to seven, in different light and poses, work best")
     if others and kept and not held:
-        double = others.match(np.mean([sample.embedding for sample in kept], axis=0)).name
+        double = others.match(Probe(np.mean([sample.embedding for sample in kept], axis=0))).name
         advice += [f"looks like {double}, who is already enrolled"] if double else []
     return Enrolment(name, [report(*each) for each in taken], total, tuple(advice))
 
@@ -195,7 +195,7 @@ def _outsiders(
     A new person starts from the photo that most others agree with; in a tie, the first.
     """
     space = profile.space
-    limit = Scale(profile=profile, strangers=PLAINLY_OTHER).gauge.threshold
+    limit = Matcher(profile=profile, strangers=PLAINLY_OTHER).threshold
     points = space.points(embeddings)
     if waiting and not members:
         voters = points[waiting[:500]]

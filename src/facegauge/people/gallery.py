@@ -8,18 +8,20 @@ from typing import Self
 
 from numpy.typing import ArrayLike
 
-from facegauge.calibration.profile import Profile
-from facegauge.calibration.scale import STRANGER_RATE, STRANGER_SHARE, Strangers
-from facegauge.calibration.space import Metric
 from facegauge.errors import PhotoError, UsageError
 from facegauge.files import StrPath
+from facegauge.matching.index import TemplateIndex
+from facegauge.matching.match import Match, Probe
+from facegauge.matching.matcher import STRANGER_RATE, STRANGER_SHARE, Matcher, Strangers
+from facegauge.matching.profile import Profile
+from facegauge.matching.space import Metric
 from facegauge.people import names
 from facegauge.people.binding import Binding
 from facegauge.people.embeddings import checked
 from facegauge.people.enrolment import Enrolment, Skipped, enrol, take_samples
+from facegauge.people.identify import identify_faces
 from facegauge.people.model import no_profile
-from facegauge.people.results import IdentifiedFace, IdentifiedPhoto, Match
-from facegauge.people.roster import Roster
+from facegauge.people.results import IdentifiedFace, IdentifiedPhoto
 from facegauge.people.store import Person, Sample, Store, StoredPhoto, Version
 from facegauge.vision import FaceFinder, PhotoSource
 from facegauge.vision.batch import apply
@@ -57,7 +59,7 @@ class Gallery:
     ) -> None:
         self._cluster = cluster
         self.strangers = Strangers(rate=stranger_rate, share=stranger_share)
-        self._loaded: tuple[Version, Roster] | None = None
+        self._loaded: tuple[Version, Matcher] | None = None
         self.store = Store(Path(path).expanduser())
         try:
             self.binding = Binding(
@@ -112,7 +114,7 @@ class Gallery:
             self.binding.admit([each.embedding for _, each in taken if isinstance(each, Sample)])
             profile = self.profile
             advisable = profile and not self.store.has_more_than(_ADVISED_UP_TO)
-            others = self.roster() if advisable else None
+            others = self.matcher() if advisable else None
             return enrol(self.store, name, taken, profile, others, force=force)
 
     def enroll_embeddings(
@@ -127,23 +129,23 @@ class Gallery:
         rows = checked(embedding, self.binding.current().length)
         if len(rows) > 1:
             raise UsageError(f"expected one embedding, got {len(rows)}; identify each in turn")
-        return self.roster().match(rows[0])
+        return self.matcher().match(Probe(rows[0]))
 
     def identify(self, photo: PhotoSource) -> list[IdentifiedFace]:
         """Every face in a photo, largest first, with who it is."""
         try:
-            return self.roster().identify(self.finder.find(photo))
+            return identify_faces(self.matcher(), self.finder.find(photo))
         except PhotoError as error:
             raise error.about(file_of(photo)) from error.__cause__
 
     def identify_all(self, photos: Photos) -> Iterator[IdentifiedPhoto]:
         """Identifies photos in order, on all cores. A bad file has an `error`; the rest go on."""
-        roster = self.roster()
+        matcher = self.matcher()
         for file, found in apply(self.finder, FaceFinder.find, each_photo(photos), self._cluster):
             if isinstance(found, PhotoError):
                 yield IdentifiedPhoto(file, str(found), [])
             else:
-                yield IdentifiedPhoto(file, None, roster.identify(found))
+                yield IdentifiedPhoto(file, None, identify_faces(matcher, found))
 
     def people(self) -> list[Person]:
         """Everyone enrolled, by name."""
@@ -187,18 +189,22 @@ class Gallery:
         """What gives this gallery's distances their meaning; None until its model is calibrated."""
         return self.binding.profile
 
-    def roster(self) -> Roster:
-        """Everyone's template as of now, including what other processes have enrolled."""
+    def matcher(self) -> Matcher:
+        """The matcher for everyone enrolled as of now, by any process."""
         with self.store.transaction():
             version = self.store.version()
+            if self._loaded and self._loaded[0] == version:
+                return self._loaded[1]
             if self._loaded and self._loaded[0].rebuilt == version.rebuilt:
-                seen, roster = self._loaded
-                if seen != version:
-                    self.binding.current()  # photos and bare embeddings may have crossed
-                    roster = roster.updated(self.store.means(since=seen.revision))
-            elif profile := self.profile:
-                roster = Roster.empty(profile, self.strangers).updated(self.store.means())
+                seen, last = self._loaded
+                self.binding.current()  # photos and bare embeddings may have crossed
+                profile, index = (
+                    last.profile,
+                    last.index.updated(self.store.means(since=seen.revision)),
+                )
+            elif current := self.profile:
+                profile, index = current, TemplateIndex(current.space).updated(self.store.means())
             else:
                 raise no_profile(self.model)
-            self._loaded = (version, roster)
-        return roster
+            self._loaded = (version, Matcher.of(profile, index, self.strangers))
+            return self._loaded[1]

@@ -6,21 +6,21 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from facegauge.calibration.profile import Profile
-from facegauge.calibration.space import Metric
 from facegauge.errors import GalleryError, ProfileError, UsageError
 from facegauge.files import StrPath
-from facegauge.people.embeddings import MAX_LENGTH
-from facegauge.people.store import Store
-from facegauge.vision import FaceFinder
-from facegauge.vision.cards import Card, Sha256, first_problem
-from facegauge.vision.recogniser import (
+from facegauge.matching.profile import Profile
+from facegauge.matching.space import Metric
+from facegauge.models.cards import Card, Sha256, first_problem
+from facegauge.models.spec import (
     BUILT_IN,
     DEFAULT_RECOGNISER,
-    Recogniser,
+    ModelSpec,
     is_card,
     load_recogniser,
 )
+from facegauge.people.embeddings import MAX_LENGTH
+from facegauge.people.store import Store
+from facegauge.vision import FaceFinder
 
 _PUBLISHED = {"facenet": "djl", "dlib": "dlib"}  # profiles that apply only when chosen
 
@@ -92,7 +92,7 @@ class Model(BaseModel):
             store.advance(rebuilt=True)
 
     @property
-    def recogniser(self) -> Recogniser | None:
+    def recogniser(self) -> ModelSpec | None:
         """None for a model that only another program runs."""
         known = self.card.recogniser if self.card else BUILT_IN.get(self.name)
         if known and self.sha256:

@@ -3,23 +3,9 @@
 from dataclasses import dataclass
 from typing import Self
 
-from facegauge.calibration.gauge import Band
+from facegauge.matching.gauge import Band
+from facegauge.matching.match import Match
 from facegauge.vision import Box
-
-
-@dataclass(frozen=True, slots=True)
-class Match:
-    """Three answers, kept apart: who, what to show, and how often that is right."""
-
-    name: str | None  # null unless the match is close enough to keep the stranger rate
-    nearest: str | None  # the closest person, named or not; null in an empty gallery
-    distance: float | None
-    confidence: float  # the gauge, 0 to 1
-    band: Band
-    probability: float | None  # that `nearest` is right; null if the profile has none
-
-    def __str__(self) -> str:
-        return f"{self.name or 'unknown'} ({self.band}, {self.confidence:.2f})"
 
 
 @dataclass(frozen=True, slots=True)

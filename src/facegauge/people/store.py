@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from facegauge.arrays import Floats
+from facegauge.arrays import EMBEDDING, Floats
 from facegauge.errors import GalleryError, UnknownPersonError
+from facegauge.matching.index import MeanEmbedding
 from facegauge.people import names
 from facegauge.people.database import DAMAGED, Database
 from facegauge.vision import Quality
 
-EMBEDDING = np.dtype("<f4")
 _RESERVED = "reserved:"  # starts the key of a setting that holds a name with no photo yet
 
 
@@ -44,15 +44,6 @@ class StoredPhoto:
     id: int
     name: str
     sample: Sample
-
-
-class Mean(NamedTuple):
-    """A person's mean embedding, as stored."""
-
-    id: int
-    name: str
-    photos: int
-    mean: bytes
 
 
 class Version(NamedTuple):
@@ -104,12 +95,14 @@ class Store(Database):
                 self.set("rebuilt", revision)
         return revision
 
-    def means(self, *, since: int = 0) -> list[Mean]:
+    def means(self, *, since: int = 0) -> list[MeanEmbedding]:
         """The people changed after a revision, in order of enrolment."""
         with self.transaction() as sql:
             query = "SELECT id, name, photos, mean FROM people WHERE revision > ?"
             rows = sorted(sql.execute(query, (since,)))
-            return [Mean(id, name, photos, _intact(blob)) for id, name, photos, blob in rows]
+            return [
+                MeanEmbedding(id, name, photos, _intact(blob)) for id, name, photos, blob in rows
+            ]
 
     def people(self) -> list[Person]:
         with self.transaction() as sql:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from facegauge.arrays import Floats
-from facegauge.calibration.profile import Profile, default_for
 from facegauge.errors import GalleryError, ModelError, PhotoError, UsageError
 from facegauge.files import StrPath
+from facegauge.matching.profile import Profile, default_for
 from facegauge.people.embeddings import checked
 from facegauge.people.model import Model, adopted_in
 from facegauge.people.store import Store

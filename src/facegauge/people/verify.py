@@ -1,9 +1,10 @@
 """Compares two photos, with no gallery."""
 
-from facegauge.calibration.profile import Profile, default_for
-from facegauge.calibration.scale import STRANGER_RATE, STRANGER_SHARE, Scale, Strangers
 from facegauge.errors import PhotoError
 from facegauge.files import StrPath
+from facegauge.matching.matcher import STRANGER_RATE, STRANGER_SHARE, Matcher, Strangers
+from facegauge.matching.profile import Profile, default_for
+from facegauge.people.identify import probe_of
 from facegauge.people.model import Model, no_profile
 from facegauge.people.results import Verification
 from facegauge.vision import Face, FaceFinder, Photo, PhotoSource, dominant
@@ -27,16 +28,15 @@ def verify(
     strangers = Strangers(rate=stranger_rate, share=stranger_share)
     a, b = main_face(finder, first), main_face(finder, second)
     made_by.model_copy(update={"length": len(a.embedding)}).check(measured)
-    return compare(a, b, measured, strangers)
+    return compare(Matcher(profile=measured, strangers=strangers), a, b)
 
 
-def compare(a: Face, b: Face, profile: Profile, strangers: Strangers) -> Verification:
-    """The same, for two faces that the profile's model has described."""
-    scale, space = Scale(profile=profile, strangers=strangers), profile.space
-    distance = space.distances(space.points(a.embedding), space.points(b.embedding[None])).item()
-    reading = scale.read(distance)
-    meaning = (reading.confidence, reading.band, reading.probability)
-    return Verification(reading.match, distance, *meaning, (a.box, b.box))
+def compare(matcher: Matcher, a: Face, b: Face) -> Verification:
+    """The same, for two faces that the matcher's model has described."""
+    match = matcher.against("first", a.embedding).match(probe_of(b))
+    assert match.distance is not None
+    meaning = (match.confidence, match.band, match.probability)
+    return Verification(match.name is not None, match.distance, *meaning, (a.box, b.box))
 
 
 def main_face(finder: FaceFinder, source: PhotoSource) -> Face:

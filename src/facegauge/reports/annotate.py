@@ -8,8 +8,8 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
 
-from facegauge.calibration.gauge import Band
 from facegauge.files import StrPath
+from facegauge.matching.gauge import Band
 from facegauge.people.results import IdentifiedFace
 from facegauge.reports.fonts import font_file
 from facegauge.reports.pictures import save_picture

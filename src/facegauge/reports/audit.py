@@ -3,7 +3,7 @@
 import numpy as np
 from markupsafe import Markup
 
-from facegauge.animals import CAVEAT, Audit, Cast, Population
+from facegauge.animals import CAVEAT, Audit, AuditPopulation, Cast
 from facegauge.animals.audit import ALPHAS
 from facegauge.animals.outcome import JITTERS
 from facegauge.animals.proportions import TRAITS
@@ -34,7 +34,7 @@ def audit_report(audit: Audit) -> str:
             [audit.outcome(method, population).fairness.shares for method, _, _ in _RIVALS],
             f"Each animal's share of {population} people",
         )
-        for population in Population
+        for population in AuditPopulation
     }
     if test := audit.retest:
         shares = [test.article.shares, test.balanced.shares]
@@ -45,7 +45,7 @@ def audit_report(audit: Audit) -> str:
         cast=cast,
         caveat=CAVEAT,
         tables=audit_tables,
-        populations=list(Population),
+        populations=list(AuditPopulation),
         portraits=[(animal.name, portrait_uri(animal)) for animal in cast.animals[:_MOST_BARS]],
         ours=audit.outcome(BALANCED),
         theirs=audit.outcome(ARTICLE),
@@ -86,7 +86,9 @@ def _ranges(audit: Audit) -> Markup:
 
 def _sweep(audit: Audit) -> Markup:
     figure, axes = new_chart(width=8.5, height=3)
-    styles = zip(Population, (CONTRAST, CONTRAST, MUTED, FAINT), ("-", "--", "-", "-"), strict=True)
+    styles = zip(
+        AuditPopulation, (CONTRAST, CONTRAST, MUTED, FAINT), ("-", "--", "-", "-"), strict=True
+    )
     for population, colour, line in styles:
         bits = [
             step.fairness.entropy for step in audit.alpha_sweep if step.population == population
@@ -101,7 +103,7 @@ def _sweep(audit: Audit) -> Markup:
 def _jitter(audit: Audit) -> Markup:
     figure, axes = new_chart(width=8.5, height=2.8)
     for method, label, colour in _RIVALS:
-        kept = [each.same for each in audit.outcome(method, Population.REAL).jitter]
+        kept = [each.same for each in audit.outcome(method, AuditPopulation.REAL).jitter]
         axes.plot([0, *JITTERS], [1, *kept], marker="o", color=colour, label=f"{label}, jitter")
         noisy = audit.survival[str(method)]
         axes.axhline(noisy, color=colour, linestyle="--", label=f"{label}, photo noise")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from facegauge.animals import Audit, Cast, Population
+from facegauge.animals import Audit, AuditPopulation, Cast
 from facegauge.animals.audit import ALPHAS, METHODS, PhotoTest
 from facegauge.animals.outcome import JITTERS
 from facegauge.animals.proportions import TRAITS
@@ -24,22 +24,25 @@ class Grid:
 
 def spreads(audit: Audit) -> Grid:
     rows = [
-        [str(method), *(str(audit.outcome(method, each).fairness) for each in Population)]
+        [str(method), *(str(audit.outcome(method, each).fairness) for each in AuditPopulation)]
         for method in METHODS
     ]
-    return Grid("Spread: commonest animal over rarest", ["Method", *_titles(Population)], rows)
+    return Grid("Spread: commonest animal over rarest", ["Method", *_titles(AuditPopulation)], rows)
 
 
 def entropies(audit: Audit) -> Grid:
     rows = [
-        [str(method), *(f"{audit.outcome(method, p).fairness.entropy:.3f}" for p in Population)]
+        [
+            str(method),
+            *(f"{audit.outcome(method, p).fairness.entropy:.3f}" for p in AuditPopulation),
+        ]
         for method in METHODS
     ]
     title = f"Entropy, of {np.log2(len(audit.cast.animals)):.3f} bits"
-    return Grid(title, ["Method", *_titles(Population)], rows)
+    return Grid(title, ["Method", *_titles(AuditPopulation)], rows)
 
 
-def wins(audit: Audit, population: Population = Population.SIMULATED) -> Grid:
+def wins(audit: Audit, population: AuditPopulation = AuditPopulation.SIMULATED) -> Grid:
     outcomes = [audit.outcome(method, population) for method in METHODS]
     distances = audit.outcome(ARTICLE, population).mean_distances
     rows = [
@@ -58,10 +61,10 @@ def sweep(audit: Audit) -> Grid:
         ]
         for alpha in ALPHAS
     ]
-    return Grid("Spread and answers changed, by α", ["α", *_titles(Population)], rows)
+    return Grid("Spread and answers changed, by α", ["α", *_titles(AuditPopulation)], rows)
 
 
-def steadiness(audit: Audit, population: Population = Population.REAL) -> Grid:
+def steadiness(audit: Audit, population: AuditPopulation = AuditPopulation.REAL) -> Grid:
     rows = [
         [
             str(method),
@@ -73,14 +76,14 @@ def steadiness(audit: Audit, population: Population = Population.REAL) -> Grid:
         for method in METHODS
     ]
     headers = ["Method", *(f"Jitter {sigma:g}" for sigma in JITTERS)]
-    if population is Population.REAL:
+    if population is AuditPopulation.REAL:
         headers.append("Photo noise")
         for row in rows:
             row.append(f"{audit.survival[row[0]]:.0%}")
     return Grid(f"Winner kept / still shown, {population} people", headers, rows)
 
 
-def percentages(audit: Audit, population: Population = Population.REAL) -> Grid:
+def percentages(audit: Audit, population: AuditPopulation = AuditPopulation.REAL) -> Grid:
     rows = [
         [
             each.method,

@@ -4,8 +4,8 @@ from pathlib import PureWindowsPath
 
 from markupsafe import Markup, escape
 
-from facegauge.calibration.intervals import share
-from facegauge.people.measuring.evaluation import Evaluation
+from facegauge.evaluation.evaluation_result import Evaluation
+from facegauge.evaluation.intervals import share
 from facegauge.reports import evaluation_charts
 from facegauge.reports.page import render_page
 from facegauge.reports.templating import data_uri

@@ -6,10 +6,10 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import NullLocator
 from scipy.special import ndtri
 
-from facegauge.calibration.gauge import GREEN_FROM, YELLOW_FROM
-from facegauge.calibration.intervals import share
-from facegauge.calibration.verification import usual_formula
-from facegauge.people.measuring.evaluation import Evaluation
+from facegauge.evaluation.evaluation_result import Evaluation
+from facegauge.evaluation.intervals import share
+from facegauge.evaluation.verification import usual_formula
+from facegauge.matching.gauge import GREEN_FROM, YELLOW_FROM
 from facegauge.reports.page import (
     ACCENT,
     CONTRAST,

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from facegauge.errors import FacegaugeError, PhotoError
+from facegauge.models.spec import ModelSpec
 from facegauge.vision import decode
 from facegauge.vision.finder import LONG_BATCH, FaceFinder
 from facegauge.vision.photo import Photo, PhotoSource
-from facegauge.vision.recogniser import Recogniser
 from facegauge.vision.sources import file_of
 
 Result = TypeVar("Result")
@@ -96,7 +96,7 @@ def _there(
 
 class _Job:
     def __init__(
-        self, task: Task[Any], recogniser: Recogniser, models: str | None, parcel: Parcel
+        self, task: Task[Any], recogniser: ModelSpec, models: str | None, parcel: Parcel
     ) -> None:
         self.task, self.recogniser, self.models, self.parcel = task, recogniser, models, parcel
 

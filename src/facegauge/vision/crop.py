@@ -8,20 +8,20 @@ import numpy as np
 from PIL import Image
 
 from facegauge.arrays import Pixels
-from facegauge.vision.face import FRAME_SIDE, Outline
+from facegauge.vision.alignment import view_of_frame
+from facegauge.vision.face import FRAME_SIDE, DetectedFace
 from facegauge.vision.photo import Photo
-from facegauge.vision.recogniser import view_of_frame
 
 # Part of the gallery format: wide enough for any recogniser's view, and levelled like the frame.
 CROP_VIEW, CROP_SIDE = 1.6, 224
 FRAME_TO_CROP = view_of_frame(CROP_VIEW, CROP_SIDE)
 
-# Limits below which recognition starts to suffer; measured in docs/doctor.md.
+# Limits below which recognition starts to suffer; measured in docs/guide/doctor.md.
 _BLURRY, _DARK, _SMALL = 1.72, 80.0, 56
 _FACE = np.s_[36:104, 28:84]  # brows to chin in the standard frame
 
 
-def crop_of(photo: Photo, outline: Outline) -> bytes:
+def crop_of(photo: Photo, outline: DetectedFace) -> bytes:
     """A JPEG of the face alone, with none of the photo's metadata."""
     file = io.BytesIO()
     pixels = photo.warp(outline.to_frame.then(FRAME_TO_CROP), CROP_SIDE)
@@ -41,10 +41,10 @@ class Quality:
     size: int  # the face's height in the photo, in pixels
     sharpness: float  # fine edges over coarse ones, so neither skin tone nor exposure moves it
     brightness: float  # of the face's highlights, which dark skin has too; 0 to 255
-    turn: float  # as Outline.turn
+    turn: float  # as DetectedFace.turn
 
     @classmethod
-    def of(cls, photo: Photo, outline: Outline) -> "Quality":
+    def of(cls, photo: Photo, outline: DetectedFace) -> "Quality":
         frame = photo.warp(outline.to_frame, FRAME_SIDE)
         grey = cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY).astype(np.float32)
         fine, coarse = (  # both smoothed, so that sensor noise is not taken for detail

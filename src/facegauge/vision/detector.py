@@ -10,9 +10,9 @@ import cv2
 import numpy as np
 
 from facegauge.arrays import Pixels
+from facegauge.models.runtime import Input, Network
 from facegauge.vision.face import Box
 from facegauge.vision.geometry import Similarity, Square
-from facegauge.vision.runtime import Input, Network
 
 _STRIDES = (8, 16, 32)
 _LEAST_SCORE = 0.5

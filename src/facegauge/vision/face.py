@@ -42,7 +42,7 @@ class Box(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Outline:
+class DetectedFace:
     """Where a face is and how it lies, before anyone asks whose it is."""
 
     box: Box
@@ -65,7 +65,7 @@ class Outline:
         return (nose - middle).real / (_FRAME_MARKS[1] - _FRAME_MARKS[0]).real
 
     @property
-    def in_profile(self) -> bool:
+    def is_side_view(self) -> bool:
         """Whether it is seen from the side, where the eyes all but coincide."""
         left_eye, right_eye, _, left_corner, right_corner = self.marks
         length = abs(left_corner + right_corner - left_eye - right_eye) / 2
@@ -84,16 +84,16 @@ class Outline:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Face(Outline):
+class Face(DetectedFace):
     """An outline with the recogniser's description of it."""
 
     embedding: Floats = field(repr=False)  # of length 1
 
 
-AnyOutline = TypeVar("AnyOutline", bound=Outline)
+AnyFace = TypeVar("AnyFace", bound=DetectedFace)
 
 
-def dominant(faces: Sequence[AnyOutline], *, clearly: bool = True) -> AnyOutline:
+def dominant(faces: Sequence[AnyFace], *, clearly: bool = True) -> AnyFace:
     """The face that a photo is of. Raises PhotoError if there is none, or it is a toss-up.
 
     `clearly` demands a face that is both larger and more prominent than the rest, as storing

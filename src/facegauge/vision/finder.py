@@ -14,15 +14,16 @@ from typing import TypeVar
 from facegauge.arrays import Floats, unit
 from facegauge.errors import PhotoError
 from facegauge.files import StrPath
-from facegauge.vision import weights
+from facegauge.models import download
+from facegauge.models.runtime import Network
+from facegauge.models.spec import DEFAULT_RECOGNISER, ModelSpec
+from facegauge.vision.alignment import aligned_face
 from facegauge.vision.crop import FRAME_TO_CROP
 from facegauge.vision.detector import Detection, Detector
-from facegauge.vision.face import Face, Outline
+from facegauge.vision.face import DetectedFace, Face
 from facegauge.vision.geometry import Similarity
 from facegauge.vision.mesh import Mesher
 from facegauge.vision.photo import Photo, PhotoSource
-from facegauge.vision.recogniser import DEFAULT_RECOGNISER, Recogniser
-from facegauge.vision.runtime import Network
 from facegauge.vision.search import Search
 
 Item = TypeVar("Item")
@@ -48,7 +49,7 @@ class FaceFinder:
     """
 
     def __init__(
-        self, *, models: StrPath | None = None, recogniser: Recogniser = DEFAULT_RECOGNISER
+        self, *, models: StrPath | None = None, recogniser: ModelSpec = DEFAULT_RECOGNISER
     ) -> None:
         self.models = models
         self.recogniser = recogniser
@@ -59,7 +60,7 @@ class FaceFinder:
 
     @staticmethod
     def shared(
-        *, models: StrPath | None = None, recogniser: Recogniser = DEFAULT_RECOGNISER
+        *, models: StrPath | None = None, recogniser: ModelSpec = DEFAULT_RECOGNISER
     ) -> "FaceFinder":
         """One finder per process for these models, so that they load only once."""
         folder = models or os.environ.get("FACEGAUGE_MODELS")
@@ -68,7 +69,9 @@ class FaceFinder:
     @cached_property
     def paths(self) -> list[Path]:
         """The checked model files, downloaded if need be."""
-        return weights.locate((weights.YUNET, weights.MESH, self.recogniser.weights), self.models)
+        return download.locate(
+            (download.YUNET, download.MESH, self.recogniser.weights), self.models
+        )
 
     def find(self, source: PhotoSource) -> list[Face]:
         """Every face in a photo, largest first."""
@@ -79,7 +82,7 @@ class FaceFinder:
         """The faces of each photo in order, or why it could not be read."""
         return self.map(self.find, sources)
 
-    def locate(self, photo: Photo) -> list[Outline]:
+    def locate(self, photo: Photo) -> list[DetectedFace]:
         """Where the faces are, largest first, at a fraction of the cost of `find`."""
         return self._networks().search.locate(photo)
 
@@ -91,17 +94,17 @@ class FaceFinder:
         """Follows a face that is too small, too large or too turned for `glance`."""
         return self._networks().search.glance_near(photo, last)
 
-    def confirm(self, photo: Photo, detection: Detection) -> Outline | None:
+    def confirm(self, photo: Photo, detection: Detection) -> DetectedFace | None:
         """The outline that `locate` would give this detection, or None if it is no face."""
         return self._networks().search.confirm(photo, detection)
 
-    def describe(self, photo: Photo, outline: Outline) -> Face:
+    def describe(self, photo: Photo, outline: DetectedFace) -> Face:
         """Adds the embedding to an outline."""
         return outline.with_embedding(self.embed(photo, outline.to_frame))
 
     def embed(self, photo: Photo, to_frame: Similarity) -> Floats:
         """The embedding of the face that `to_frame` brings into the standard frame."""
-        patch = self.recogniser.patch(photo, to_frame)
+        patch = aligned_face(self.recogniser, photo, to_frame)
         return unit(self._networks().recogniser(patch)[0].ravel())
 
     def embed_crop(self, crop: bytes) -> Floats:
@@ -167,5 +170,5 @@ class FaceFinder:
 
 
 @lru_cache(maxsize=4)
-def _shared(models: str | None, recogniser: Recogniser, process: int) -> FaceFinder:
+def _shared(models: str | None, recogniser: ModelSpec, process: int) -> FaceFinder:
     return FaceFinder(models=models, recogniser=recogniser)

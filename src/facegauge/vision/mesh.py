@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from facegauge.arrays import Floats
+from facegauge.models.runtime import Input, Network
 from facegauge.vision.detector import Detection
 from facegauge.vision.geometry import Square
 from facegauge.vision.photo import Photo
-from facegauge.vision.runtime import Input, Network
 
 MARGIN = 1.5  # the mesh looks at a square this many times the face's size
 _SIDE = 192

@@ -9,7 +9,7 @@ import numpy as np
 
 from facegauge.arrays import Floats
 from facegauge.vision.detector import Detection, Detector
-from facegauge.vision.face import Outline
+from facegauge.vision.face import DetectedFace
 from facegauge.vision.geometry import Similarity, Square
 from facegauge.vision.mesh import Mesher, marks_of, square_around, square_for
 from facegauge.vision.photo import Photo
@@ -39,9 +39,9 @@ class Search:
     detector: Detector
     mesher: Mesher
 
-    def locate(self, photo: Photo) -> list[Outline]:
+    def locate(self, photo: Photo) -> list[DetectedFace]:
         """Every face, largest first."""
-        found: list[Outline] = []
+        found: list[DetectedFace] = []
         first = side = _first_scan(photo)
         while True:
             self._confirm_all(photo, self._scan(photo, side, 0), found)
@@ -62,7 +62,7 @@ class Search:
         """The face that is now about where `last` was."""
         return next(iter(self._look(photo, last.square(2.0))), None)
 
-    def confirm(self, photo: Photo, proposal: Detection) -> Outline | None:
+    def confirm(self, photo: Photo, proposal: Detection) -> DetectedFace | None:
         """The outline of a proposal, or None if it is no face."""
         outline = self._examine(photo, proposal) if proposal.side >= SMALLEST_FACE else None
         return outline if outline and outline.box.area else None
@@ -104,7 +104,7 @@ class Search:
         return seen
 
     def _confirm_all(
-        self, photo: Photo, proposed: Iterable[Detection], found: list[Outline]
+        self, photo: Photo, proposed: Iterable[Detection], found: list[DetectedFace]
     ) -> None:
         """Adds to `found` each proposal that is a face, and a new one."""
         for detection in sorted(proposed, key=lambda each: -each.score):
@@ -114,7 +114,7 @@ class Search:
             if outline and not _is_among(outline.box.centre, found):
                 found.append(outline)
 
-    def _examine(self, photo: Photo, proposal: Detection) -> Outline | None:
+    def _examine(self, photo: Photo, proposal: Detection) -> DetectedFace | None:
         if proposal.score >= _CLEAR:
             photo.refine(_ENOUGH_DETAIL / proposal.side)
             mesh, presence = self.mesher(photo, square_for(proposal))
@@ -133,17 +133,19 @@ class Search:
         mesh, presence = self.mesher(photo, square_for(best))
         outline = self._outline(photo, best, mesh, fits=presence >= _MESH_FITS)
         # One network must be sure, or both nearly so. The mesh knows no profiles.
-        nearly = (seen_twice and presence >= _MESH_LIKELY) or outline.in_profile
+        nearly = (seen_twice and presence >= _MESH_LIKELY) or outline.is_side_view
         is_face = presence >= _MESH_SURE or best.score >= (_CLEAR if nearly else _SURE)
         return outline if is_face else None
 
     def _outline(
         self, photo: Photo, detection: Detection, mesh: Floats, *, fits: bool = True
-    ) -> Outline:
+    ) -> DetectedFace:
         if fits:  # a second pass, framed by the first, no longer depends on the detector's box
             mesh, _ = self.mesher(photo, square_around(mesh))
         marks = marks_of(mesh) if fits else detection.marks
-        return Outline(detection.box(photo.size), detection.score, photo.size, marks, mesh, fits)
+        return DetectedFace(
+            detection.box(photo.size), detection.score, photo.size, marks, mesh, fits
+        )
 
 
 def _first_scan(photo: Photo) -> int:
@@ -159,16 +161,16 @@ def _tiles(length: int) -> Iterator[tuple[int, float, float]]:
         yield start, low, high
 
 
-def _is_among(centre: complex, found: list[Outline]) -> bool:
+def _is_among(centre: complex, found: list[DetectedFace]) -> bool:
     return any(outline.box.holds(centre) for outline in found)
 
 
-def _lies_turned(outline: Outline) -> bool:
+def _lies_turned(outline: DetectedFace) -> bool:
     turn = outline.to_frame.turn
     return abs(turn.imag) > turn.real
 
 
-def _worth_finer(found: list[Outline], side: int, longest: int) -> bool:
+def _worth_finer(found: list[DetectedFace], side: int, longest: int) -> bool:
     scale = side / longest
     if scale > 0.75:
         return False

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from facegauge.calibration.gauge import GREEN_FROM
+from facegauge.matching.gauge import GREEN_FROM
+from facegauge.matching.matcher import Matcher
 from facegauge.people.gallery import Gallery
-from facegauge.people.roster import Roster
 from facegauge.people.store import StoredPhoto
 
 MOST_PEOPLE, MOST_PHOTOS = 40, 40  # as many as one chart can show
@@ -32,16 +32,16 @@ class Spread:
 
 def spread_of(gallery: Gallery) -> Spread:
     with gallery.store.transaction():
-        roster = gallery.roster()
-        rows = range(len(roster))[-MOST_PEOPLE:]
-        photos = [gallery.photos(roster.names[row]) for row in rows]
-    people = [_person(roster, row, own) for row, own in zip(rows, photos, strict=True)]
-    gauge = roster.scale.gauge
+        matcher = gallery.matcher()
+        rows = range(matcher.people)[-MOST_PEOPLE:]
+        photos = [gallery.photos(matcher.index.names[row]) for row in rows]
+    people = [_person(matcher, row, own) for row, own in zip(rows, photos, strict=True)]
+    gauge = matcher.gauge
     return Spread(gauge.threshold, gauge.distance_at(GREEN_FROM), people)
 
 
-def _person(roster: Roster, row: int, photos: list[StoredPhoto]) -> PersonSpread:
-    space = roster.space
+def _person(matcher: Matcher, row: int, photos: list[StoredPhoto]) -> PersonSpread:
+    space = matcher.space
     embeddings = np.stack([photo.sample.embedding for photo in photos])
     shown = embeddings[-MOST_PHOTOS:]
     probes, own, others = space.points(shown), [], []
@@ -49,8 +49,8 @@ def _person(roster: Roster, row: int, photos: list[StoredPhoto]) -> PersonSpread
         # A photo is left out of its own template, which it would otherwise flatter.
         rest = space.points((embeddings.sum(axis=0) - shown) / (len(photos) - 1))
         own = space.distances(probes, rest).diagonal().tolist()
-    if len(roster) > 1:
-        distances = space.distances(probes, roster.templates)
+    if matcher.people > 1:
+        distances = space.distances(probes, matcher.index.templates)
         distances[:, row] = np.inf
         others = distances.min(axis=1).tolist()
-    return PersonSpread(roster.names[row], own, others)
+    return PersonSpread(matcher.index.names[row], own, others)

@@ -1,4 +1,4 @@
-"""Finds what is wrong with an enrolment, and says what to do about it. See docs/doctor.md."""
+"""Finds what is wrong with an enrolment, and says what to do about it. See docs/guide/doctor.md."""
 
 from facegauge.people.doctor.examination import examine
 from facegauge.people.doctor.finding import Code, Finding, Fix

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from PIL import Image
 
-from facegauge.people.doctor.case import Case
 from facegauge.people.doctor.finding import Code, Finding
-from facegauge.people.doctor.yardstick import Yardstick
+from facegauge.people.doctor.person_photos import PersonPhotos
+from facegauge.people.doctor.thresholds import DoctorThresholds
 from facegauge.people.gallery import Gallery
 from facegauge.people.store import Sample
 from facegauge.vision import Photo
@@ -19,7 +19,7 @@ _TINT = 3  # levels by which blue must exceed red; grey photos have no order
 
 
 def channel_order(
-    gallery: Gallery, case: Case, yardstick: Yardstick, probes: Sequence[Sample]
+    gallery: Gallery, case: PersonPhotos, thresholds: DoctorThresholds, probes: Sequence[Sample]
 ) -> Iterator[Finding]:
     """A swap moves a face so little that chance can favour it, so one side must look blue too."""
     crops = _crops(probes)
@@ -29,11 +29,11 @@ def channel_order(
         return
 
     def distance(crops: list[bytes]) -> float:
-        points = yardstick.space.points(np.array([gallery.finder.embed_crop(c) for c in crops]))
-        return float(yardstick.space.distances(yardstick.template(case.own), points).mean())
+        points = thresholds.space.points(np.array([gallery.finder.embed_crop(c) for c in crops]))
+        return float(thresholds.space.distances(thresholds.template(case.own), points).mean())
 
     given, swapped = distance(crops), distance([_swapped(crop) for crop in crops])
-    if swapped >= min(given, yardstick.stranger):
+    if swapped >= min(given, thresholds.stranger):
         return
     blue, then = "probes", ""
     if not _is_blue(crops):

@@ -7,10 +7,10 @@ import numpy as np
 
 from facegauge.arrays import Floats
 from facegauge.people.doctor.advice import VARIED, Adviser
-from facegauge.people.doctor.case import Case
 from facegauge.people.doctor.finding import Code, Finding, listed
 from facegauge.people.doctor.likeness import detail, likeness
-from facegauge.people.doctor.yardstick import mean_between
+from facegauge.people.doctor.person_photos import PersonPhotos
+from facegauge.people.doctor.thresholds import mean_between
 from facegauge.people.store import Store
 
 # A sitter who holds still gives the odd pair that passes for a copy, but not many. So the more
@@ -20,7 +20,7 @@ _NEIGHBOURS = 4  # each photo is compared with this many, so the work grows with
 _ONE_SITTING = 8  # distinct photos lie up to this many times closer than a measured `tight`
 
 
-def too_tight(case: Case, adviser: Adviser, store: Store) -> Iterator[Finding]:
+def too_tight(case: PersonPhotos, adviser: Adviser, store: Store) -> Iterator[Finding]:
     for rows in _copies(case, store) if len(case.faces[0]) > 1 else ():
         best = max(rows, key=lambda row: (not case.faults(row), -row))
         message = (
@@ -32,12 +32,12 @@ def too_tight(case: Case, adviser: Adviser, store: Store) -> Iterator[Finding]:
         yield adviser.remove(Code.TOO_TIGHT, spare, message, step)
 
 
-def _copies(case: Case, store: Store) -> list[list[int]]:
-    own, yardstick = case.faces[0], case.yardstick
+def _copies(case: PersonPhotos, store: Store) -> list[list[int]]:
+    own, thresholds = case.faces[0], case.thresholds
     if not any(case.photos[row].sample.quality for row in own):  # bare embeddings have no pixels
         limit = 1e-6
-        if yardstick:
-            limit = yardstick.limits.tight / (1 if yardstick.published else _ONE_SITTING)
+        if thresholds:
+            limit = thresholds.limits.tight / (1 if thresholds.published else _ONE_SITTING)
         return [own] if mean_between(case.distances, own) < limit else []
 
     @lru_cache(maxsize=64)
@@ -58,10 +58,10 @@ def _copies(case: Case, store: Store) -> list[list[int]]:
     return copies
 
 
-def _close_pairs(case: Case) -> list[tuple[int, int]]:
+def _close_pairs(case: PersonPhotos) -> list[tuple[int, int]]:
     """Each photo with its nearest earlier ones, which links any number of copies together."""
     own = np.array(case.faces[0])
-    limit = case.yardstick.limits.tight if case.yardstick else np.inf
+    limit = case.thresholds.limits.tight if case.thresholds else np.inf
     return [
         (int(earlier), int(row))
         for place, row in enumerate(own)

@@ -6,12 +6,12 @@ from itertools import groupby
 from facegauge.errors import UsageError
 from facegauge.people.doctor import person
 from facegauge.people.doctor.advice import Adviser
-from facegauge.people.doctor.case import Case
 from facegauge.people.doctor.copies import too_tight
 from facegauge.people.doctor.finding import Code, Finding
 from facegauge.people.doctor.pairs import close_people
+from facegauge.people.doctor.person_photos import PersonPhotos
 from facegauge.people.doctor.probing import Probes, probe
-from facegauge.people.doctor.yardstick import Yardstick
+from facegauge.people.doctor.thresholds import DoctorThresholds
 from facegauge.people.gallery import Gallery
 
 MOST_PER_CODE = 200
@@ -45,11 +45,11 @@ def _enrolment_findings(gallery: Gallery, name: str | None) -> Iterator[Finding]
     store, adviser = gallery.store, Adviser(gallery.store.path)
     with store.transaction():
         people = store.people() if name is None else [store.require(name)]
-        roster = gallery.roster() if gallery.profile else None
-    yardstick = None if roster is None else Yardstick.of(roster.profile)
+        matcher = gallery.matcher() if gallery.profile else None
+    thresholds = None if matcher is None else DoctorThresholds.of(matcher.profile)
 
-    def cases_of(name: str) -> Iterator[Case]:
-        return Case.deal(store.photos(name), yardstick, roster)
+    def cases_of(name: str) -> Iterator[PersonPhotos]:
+        return PersonPhotos.deal(store.photos(name), thresholds, matcher)
 
     for case in (case for each in people for case in cases_of(each.name)):
         if case.photos:  # another process may have forgotten them since
@@ -58,9 +58,11 @@ def _enrolment_findings(gallery: Gallery, name: str | None) -> Iterator[Finding]
             yield from person.too_loose(case, adviser)
             yield from person.poor_photos(case, adviser)
             yield from person.few_photos(case, adviser)
-    if roster and yardstick:
+    if matcher and matcher.people and thresholds:
         only = None if name is None else people[0].name
-        yield from close_people(roster, yardstick, lambda name: next(cases_of(name)), adviser, only)
+        yield from close_people(
+            matcher, thresholds, lambda name: next(cases_of(name)), adviser, only
+        )
 
 
 def _folded(findings: list[Finding]) -> list[Finding]:

@@ -4,36 +4,36 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from facegauge.matching.matcher import Matcher
 from facegauge.people.doctor.advice import Adviser
-from facegauge.people.doctor.case import Case
 from facegauge.people.doctor.finding import Code, Finding
-from facegauge.people.doctor.yardstick import Yardstick
-from facegauge.people.roster import Roster
+from facegauge.people.doctor.person_photos import PersonPhotos
+from facegauge.people.doctor.thresholds import DoctorThresholds
 
 _BLOCK = 8_000_000  # distances held at once
 _NEIGHBOURS = 3  # reported for one person, so that findings grow no faster than people
 
 
 def close_people(
-    roster: Roster,
-    yardstick: Yardstick,
-    case_of: Callable[[str], Case],
+    matcher: Matcher,
+    thresholds: DoctorThresholds,
+    case_of: Callable[[str], PersonPhotos],
     adviser: Adviser,
     name: str | None,
 ) -> Iterator[Finding]:
     """Among everyone, or between `name` and the rest; the closest first."""
     # The larger the gallery, the closer its strangers come by chance; its threshold knows how far.
-    limits, threshold = yardstick.limits, roster.scale.gauge.threshold
+    limits, threshold = thresholds.limits, matcher.threshold
     alike = min(limits.others, threshold + limits.gap)
-    for _, *rows in sorted(_close_rows(roster, alike, name)):
-        first, second = (case_of(roster.names[row]) for row in rows)
+    for _, *rows in sorted(_close_rows(matcher, alike, name)):
+        first, second = (case_of(matcher.index.names[row]) for row in rows)
         if not all(case.photos and case.has_owner for case in (first, second)):
             continue
         # Someone's stray photo draws two people together, and merging them would be the wrong cure.
-        ours, theirs = (yardstick.template(case.own) for case in (first, second))
-        distance = float(yardstick.space.distances(ours, theirs[None])[0])
+        ours, theirs = (thresholds.template(case.own) for case in (first, second))
+        distance = float(thresholds.space.distances(ours, theirs[None])[0])
         both = f"{first.name} and {second.name}"
-        if distance <= min(threshold, _same_limit(yardstick, first, second)):
+        if distance <= min(threshold, _same_limit(thresholds, first, second)):
             message = f"{both} lie only {distance:.2f} apart, as photos of one person do."
             yield adviser.merge(first.name, second.name, message, "If they are one, merge them")
         elif distance <= alike:
@@ -42,20 +42,22 @@ def close_people(
             yield adviser.add_photos(Code.LOOK_ALIKES, [first.name, second.name], message, step)
 
 
-def _same_limit(yardstick: Yardstick, first: Case, second: Case) -> float:
+def _same_limit(thresholds: DoctorThresholds, first: PersonPhotos, second: PersonPhotos) -> float:
     """Averaging brings everyone in a home closer, which published constants make no room for."""
     averaged = 1 - (1 / len(first.own) + 1 / len(second.own)) / 2
-    return yardstick.limits.own - (averaged * yardstick.limits.gap if yardstick.published else 0)
+    return thresholds.limits.own - (averaged * thresholds.limits.gap if thresholds.published else 0)
 
 
-def _close_rows(roster: Roster, limit: float, name: str | None) -> Iterator[tuple[float, int, int]]:
+def _close_rows(
+    matcher: Matcher, limit: float, name: str | None
+) -> Iterator[tuple[float, int, int]]:
     """(distance, earlier row, later row), each pair once."""
-    templates, people = roster.templates, len(roster)
-    rows = range(people) if name is None else range(row := roster.names.index(name), row + 1)
+    templates, people = matcher.index.templates, matcher.people
+    rows = range(people) if name is None else range(row := matcher.index.names.index(name), row + 1)
     step = max(1, _BLOCK // max(1, people))
     for start in rows[::step]:
         stop = min(start + step, rows.stop)
-        block = roster.space.distances(templates[start:stop], templates[: None if name else stop])
+        block = matcher.space.distances(templates[start:stop], templates[: None if name else stop])
         for row, distances in enumerate(block, start):
             distances[row : row + 1 if name else None] = np.inf
             near = np.flatnonzero(distances <= limit)

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from facegauge.people.doctor.advice import VARIED, Adviser
-from facegauge.people.doctor.case import Case
 from facegauge.people.doctor.finding import Code, Finding, listed
-from facegauge.people.doctor.yardstick import mean_between
+from facegauge.people.doctor.person_photos import PersonPhotos
+from facegauge.people.doctor.thresholds import mean_between
 from facegauge.people.enrolment import ENOUGH_PHOTOS
 
 _POOR = {
@@ -17,7 +17,7 @@ _POOR = {
 }
 
 
-def wrong_person(case: Case, adviser: Adviser) -> Iterator[Finding]:
+def wrong_person(case: PersonPhotos, adviser: Adviser) -> Iterator[Finding]:
     own, *intruders = case.faces
     for face in intruders if case.has_owner else ():
         photos, known = case.at(face), case.known_as(face)
@@ -36,8 +36,8 @@ def wrong_person(case: Case, adviser: Adviser) -> Iterator[Finding]:
         yield adviser.remove(Code.WRONG_PERSON, photos, message, step)
 
 
-def too_loose(case: Case, adviser: Adviser) -> Iterator[Finding]:
-    if not case.yardstick or len(case.photos) < ENOUGH_PHOTOS:
+def too_loose(case: PersonPhotos, adviser: Adviser) -> Iterator[Finding]:
+    if not case.thresholds or len(case.photos) < ENOUGH_PHOTOS:
         return
     step = "Start again, and enrol five to seven clear, close photos of this one person"
     if 2 * len(case.faces[0]) <= len(case.photos):
@@ -45,7 +45,7 @@ def too_loose(case: Case, adviser: Adviser) -> Iterator[Finding]:
         yield adviser.start_again(case.photos, message, step)
         return
     sound = [row for row in case.faces[0] if not case.faults(row)]  # the rest have their own cause
-    limit = case.yardstick.limits.loose
+    limit = case.thresholds.limits.loose
     if len(sound) >= ENOUGH_PHOTOS and (spread := mean_between(case.distances, sound)) > limit:
         message = (
             f"{case.name}: the photos lie {spread:.2f} apart on average, and above {limit:.2f} "
@@ -54,7 +54,7 @@ def too_loose(case: Case, adviser: Adviser) -> Iterator[Finding]:
         yield adviser.start_again(case.at(sound), message, step)
 
 
-def poor_photos(case: Case, adviser: Adviser) -> Iterator[Finding]:
+def poor_photos(case: PersonPhotos, adviser: Adviser) -> Iterator[Finding]:
     faults = {row: case.faults(row) for row in range(len(case.photos))}
     for code, (fault, how) in _POOR.items():
         if photos := case.at([row for row in faults if code in faults[row]]):
@@ -70,7 +70,7 @@ def poor_photos(case: Case, adviser: Adviser) -> Iterator[Finding]:
                 yield adviser.add_photos(code, [case.name], message, step, photos)
 
 
-def few_photos(case: Case, adviser: Adviser) -> Iterator[Finding]:
+def few_photos(case: PersonPhotos, adviser: Adviser) -> Iterator[Finding]:
     if (count := len(case.photos)) < ENOUGH_PHOTOS:
         message = (
             f"{case.name} has only {count} photo{'s' * (count > 1)}, so a change of pose or light "

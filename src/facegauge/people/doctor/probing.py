@@ -6,18 +6,18 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from facegauge.arrays import Floats
-from facegauge.calibration.profile import Limits
 from facegauge.errors import PhotoError
+from facegauge.matching.matcher import Matcher
+from facegauge.matching.profile import EnrolmentLimits
 from facegauge.people.doctor.advice import VARIED, Adviser
-from facegauge.people.doctor.case import POOR_ALLOWANCE, Case
 from facegauge.people.doctor.channels import channel_order
 from facegauge.people.doctor.finding import Code, Finding
-from facegauge.people.doctor.yardstick import Yardstick, embeddings_of
+from facegauge.people.doctor.person_photos import POOR_ALLOWANCE, PersonPhotos
+from facegauge.people.doctor.thresholds import DoctorThresholds, embeddings_of
 from facegauge.people.embeddings import checked
 from facegauge.people.enrolment import Skipped, take_samples
 from facegauge.people.gallery import Gallery
 from facegauge.people.model import adopted_in
-from facegauge.people.roster import Roster
 from facegauge.people.store import Sample
 from facegauge.vision.sources import Photos, each_photo
 
@@ -38,7 +38,7 @@ class Probing:
     skipped: list[tuple[str | None, Skipped]]
     distances: dict[str, float] = field(repr=False)  # to everyone, nearest first
     expected: float | None  # as the enrolled photos lie from each other; null with only one
-    limits: Limits
+    limits: EnrolmentLimits
     findings: list[Finding]
 
     @property
@@ -66,23 +66,23 @@ class Probing:
 def probe(gallery: Gallery, name: str, probes: Probes) -> Probing:
     """Measures photos of `name` against everyone. Raises PhotoError if none shows a usable face."""
     with gallery.store.transaction():
-        photos, roster = gallery.photos(name), gallery.roster()
-    yardstick, adviser = Yardstick.of(roster.profile), Adviser(gallery.store.path)
-    case = next(Case.deal(photos, yardstick, roster))
+        photos, matcher = gallery.photos(name), gallery.matcher()
+    thresholds, adviser = DoctorThresholds.of(matcher.profile), Adviser(gallery.store.path)
+    case = next(PersonPhotos.deal(photos, thresholds, matcher))
     samples, skipped = _take(gallery, probes)
-    medians = _medians(roster, samples)
+    medians = _medians(matcher, samples)
     probing = Probing(
         name=case.name,
         photos=len(samples),
         skipped=skipped,
-        distances={roster.names[row]: float(medians[row]) for row in medians.argsort()},
-        expected=_expected(case, yardstick),
-        limits=yardstick.limits,
+        distances={matcher.index.names[row]: float(medians[row]) for row in medians.argsort()},
+        expected=_expected(case, thresholds),
+        limits=thresholds.limits,
         findings=[],
     )
-    findings = list(channel_order(gallery, case, yardstick, samples))
-    findings = findings or list(_judge(probing, case, samples, yardstick, adviser))
-    if adopted_in(gallery.store) and probing.own < yardstick.limits.own:
+    findings = list(channel_order(gallery, case, thresholds, samples))
+    findings = findings or list(_judge(probing, case, samples, thresholds, adviser))
+    if adopted_in(gallery.store) and probing.own < thresholds.limits.own:
         # The gallery's own profile reads these probes as healthy: the shift has been mended.
         findings = [each for each in findings if each.code is not Code.CAMERA_SHIFT]
     return replace(probing, findings=findings)
@@ -101,34 +101,40 @@ def _take(
     raise PhotoError(f"no probe shows a usable face ({reasons or 'none was given'})")
 
 
-def _medians(roster: Roster, samples: list[Sample]) -> Floats:
+def _medians(matcher: Matcher, samples: list[Sample]) -> Floats:
     """To each person. An even spread of the probes says as much as all, in bounded memory."""
     spread = samples[:: 1 + len(samples) // _MEASURED]
-    medians: Floats = np.median([roster.distances(each.embedding) for each in spread], axis=0)
+    medians: Floats = np.median(
+        [matcher.index.distances(each.embedding) for each in spread], axis=0
+    )
     return medians
 
 
-def _expected(case: Case, yardstick: Yardstick) -> float | None:
+def _expected(case: PersonPhotos, thresholds: DoctorThresholds) -> float | None:
     """The mean distance from each enrolled photo to a template made without it."""
-    embeddings, space = embeddings_of(case.own), yardstick.space
+    embeddings, space = embeddings_of(case.own), thresholds.space
     if len(embeddings) < 2:
         return None
     rests = space.points((embeddings.sum(axis=0) - embeddings) / (len(embeddings) - 1))
     return float(space.distances(space.points(embeddings), rests).diagonal().mean())
 
 
-def _beyond_pose(case: Case, samples: list[Sample], yardstick: Yardstick) -> bool:
+def _beyond_pose(case: PersonPhotos, samples: list[Sample], thresholds: DoctorThresholds) -> bool:
     """Whether three probes in four lie further off than a smile or a turn of the head explains."""
-    space, own = yardstick.space, yardstick.limits.own
+    space, own = thresholds.space, thresholds.limits.own
     points = space.points(space.prepare(np.array([each.embedding for each in samples])))
-    distances = space.distances(yardstick.template(case.own), points)
+    distances = space.distances(thresholds.template(case.own), points)
     turns = np.array([p.sample.quality.turn for p in case.own if p.sample.quality] or [0.0])
     unseen = np.array([abs(turns - s.quality.turn).min() if s.quality else 0 for s in samples])
     return bool(np.quantile(distances - _POSE * own * unseen, 0.25) > _EXPRESSION * own)
 
 
 def _judge(
-    probing: Probing, case: Case, samples: list[Sample], yardstick: Yardstick, adviser: Adviser
+    probing: Probing,
+    case: PersonPhotos,
+    samples: list[Sample],
+    thresholds: DoctorThresholds,
+    adviser: Adviser,
 ) -> Iterator[Finding]:
     name, own, limits = probing.name, probing.own, probing.limits
     rival, others = probing.rival or "", np.inf if probing.others is None else probing.others
@@ -137,7 +143,7 @@ def _judge(
     usual = [code for code in sorted(set(faults)) if 2 * faults.count(code) >= len(samples)]
     where = f"The probes lie {own:.2f} from {name}"
 
-    if own > yardstick.stranger * (POOR_ALLOWANCE if usual else 1):
+    if own > thresholds.stranger * (POOR_ALLOWANCE if usual else 1):
         who = f"; they look like {rival}" if others < limits.own else ""
         yield Finding(
             code=Code.WRONG_PERSON,
@@ -150,7 +156,7 @@ def _judge(
     shifted = own >= limits.own
     if probing.expected is not None:
         further = own > probing.expected + _SHIFT * limits.own
-        shifted = further and (bool(usual) or _beyond_pose(case, samples, yardstick))
+        shifted = further and (bool(usual) or _beyond_pose(case, samples, thresholds))
     if shifted:
         expected = f"under {limits.own:.2f}"
         if probing.expected is not None:

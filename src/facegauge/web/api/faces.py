@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from fastapi import APIRouter
 from PIL import Image
 
-from facegauge.calibration.gauge import Reading
-from facegauge.calibration.scale import Scale
 from facegauge.errors import UsageError
+from facegauge.matching.gauge import Reading
+from facegauge.matching.matcher import Matcher
 from facegauge.people.results import IdentifiedPhoto, Verification
 from facegauge.people.verify import compare, main_face
 from facegauge.reports.templating import data_uri
@@ -52,9 +52,9 @@ async def verify(service: Served, uploads: Uploads) -> Verification:
         raise UsageError(f"expected two photos, got {len(uploads)}; attach both as `file`")
 
     def judge() -> Verification:
-        roster = service.gallery.roster()
+        matcher = service.gallery.matcher()
         a, b = (main_face(service.gallery.finder, upload.photo()) for upload in uploads)
-        return compare(a, b, roster.profile, roster.strangers)
+        return compare(matcher, a, b)
 
     return await service.run(judge)
 
@@ -62,8 +62,8 @@ async def verify(service: Served, uploads: Uploads) -> Verification:
 @router.get("/gauge")
 async def gauge(service: Served, distance: float) -> Reading:
     """What a distance means under the gallery's profile, as a gallery of one would answer."""
-    roster = await service.run(service.gallery.roster)
-    return Scale(profile=roster.profile, strangers=roster.strangers).read(distance)
+    matcher = await service.run(service.gallery.matcher)
+    return Matcher(profile=matcher.profile, strangers=matcher.strangers).read(distance)
 
 
 @router.post("/distances", openapi_extra=PHOTO_BODY)
@@ -71,9 +71,11 @@ async def distances(service: Served, upload: OneUpload) -> list[FaceDistances]:
     """The distance from each face in a photo to everyone enrolled."""
 
     def measure() -> list[FaceDistances]:
-        roster, measured = service.gallery.roster(), []
+        matcher, measured = service.gallery.matcher(), []
         for face in service.gallery.finder.find(upload.photo()):
-            each = zip(roster.names, roster.distances(face.embedding).tolist(), strict=True)
+            each = zip(
+                matcher.index.names, matcher.index.distances(face.embedding).tolist(), strict=True
+            )
             measured.append(FaceDistances(face.box, dict(each)))
         return measured
 

@@ -10,7 +10,7 @@ from fastapi import APIRouter, Path
 from facegauge.animals import Frontality
 from facegauge.errors import PhotoError
 from facegauge.live import Frame
-from facegauge.vision import Box, Outline, Photo, Quality, dominant
+from facegauge.vision import Box, DetectedFace, Photo, Quality, dominant
 from facegauge.web.service import Served
 from facegauge.web.uploads import PHOTO_BODY, OneUpload
 
@@ -25,19 +25,21 @@ class Pose:
 
     box: Box
     turn: float  # 0 facing the camera, ±0.45 at three quarters; positive to the picture's right
-    in_profile: bool
+    is_side_view: bool
     mouth: float  # its width over the span of the eyes
     frontality: Frontality
     faults: list[str]  # of "small-face", "blurry" and "dark"
 
     @classmethod
-    def of(cls, photo: Photo, face: Outline) -> Self:
+    def of(cls, photo: Photo, face: DetectedFace) -> Self:
         mouth, eyes = (
             float(np.linalg.norm(face.mesh[left] - face.mesh[right]))
             for left, right in (_MOUTH_CORNERS, _OUTER_EYE_CORNERS)
         )
         faults = list(Quality.of(photo, face).faults)
-        return cls(face.box, face.turn, face.in_profile, mouth / eyes, Frontality.of(face), faults)
+        return cls(
+            face.box, face.turn, face.is_side_view, mouth / eyes, Frontality.of(face), faults
+        )
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,8 +6,8 @@ from functools import cache
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
-from facegauge.calibration.gauge import GREEN_FROM, YELLOW_FROM
-from facegauge.calibration.profile import MeasuredBands
+from facegauge.matching.gauge import GREEN_FROM, YELLOW_FROM
+from facegauge.matching.profile import MeasuredBands
 from facegauge.people.gallery import Gallery
 from facegauge.web.service import Served
 from facegauge.web.spread import Spread, spread_of
@@ -32,12 +32,12 @@ class Overview:
 @router.get("/gallery")
 async def overview(service: Served) -> Overview:
     """How many are enrolled, and where the gauge's bands begin."""
-    roster = await service.run(service.gallery.roster)
-    profile, scale = roster.profile, roster.scale
-    rate = roster.strangers.rate if isinstance(profile.bands, MeasuredBands) else None
-    threshold = scale.gauge.threshold
+    matcher = await service.run(service.gallery.matcher)
+    profile = matcher.profile
+    rate = matcher.strangers.rate if isinstance(profile.bands, MeasuredBands) else None
+    threshold = matcher.threshold
     return Overview(
-        len(roster), profile.model, profile.name, rate, scale.is_extrapolated, threshold
+        matcher.people, profile.model, profile.name, rate, matcher.is_extrapolated, threshold
     )
 
 

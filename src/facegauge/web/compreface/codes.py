@@ -11,7 +11,7 @@ from facegauge.errors import PhotoError, UnknownPersonError, UsageError
 from facegauge.web.refusals import RefusedError
 
 
-class Code(IntEnum):
+class ErrorCode(IntEnum):
     """The numbers are CompreFace's."""
 
     UNDEFINED = 0
@@ -34,14 +34,14 @@ class Failure:
     """Why a request failed, in CompreFace's shape."""
 
     message: str
-    code: Code
+    code: ErrorCode
 
 
 class CodedError(RefusedError):
     """A refusal that has its own number in the protocol."""
 
-    def __init__(self, code: Code, message: str) -> None:
-        unknown = code in (Code.UNKNOWN_SUBJECT, Code.UNKNOWN_IMAGE)
+    def __init__(self, code: ErrorCode, message: str) -> None:
+        unknown = code in (ErrorCode.UNKNOWN_SUBJECT, ErrorCode.UNKNOWN_IMAGE)
         super().__init__(404 if unknown else 400, message)
         self.code = code
 
@@ -58,19 +58,19 @@ def _coded(refusal: RefusedError) -> RefusedError:
     """With the protocol's number and status, if it has them for the cause."""
     match cause := refusal.__cause__:
         case PhotoError():
-            code = Code.NOT_AN_IMAGE
+            code = ErrorCode.NOT_AN_IMAGE
         case UnknownPersonError():
-            code = Code.UNKNOWN_SUBJECT
+            code = ErrorCode.UNKNOWN_SUBJECT
         case RequestValidationError() if cause.errors()[0]["type"] == "missing":
-            code = Code.MISSING_PARAMETER
+            code = ErrorCode.MISSING_PARAMETER
         case RequestValidationError() | UsageError():
-            code = Code.BAD_VALUE
+            code = ErrorCode.BAD_VALUE
         case _:
             return refusal
     return CodedError(code, str(refusal))
 
 
-def _guard_code(refusal: RefusedError) -> Code:
+def _guard_code(refusal: RefusedError) -> ErrorCode:
     if refusal.status != HTTPStatus.UNAUTHORIZED:
-        return Code.UNDEFINED
-    return Code.MISSING_KEY if "missing" in str(refusal) else Code.WRONG_KEY
+        return ErrorCode.UNDEFINED
+    return ErrorCode.MISSING_KEY if "missing" in str(refusal) else ErrorCode.WRONG_KEY

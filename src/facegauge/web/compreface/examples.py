@@ -8,12 +8,12 @@ from facegauge.arrays import unit
 from facegauge.people.enrolment import Skip, Skipped
 from facegauge.people.gallery import Gallery
 from facegauge.people.store import Sample, StoredPhoto
-from facegauge.web.compreface.codes import Code, CodedError
+from facegauge.web.compreface.codes import CodedError, ErrorCode
 from facegauge.web.compreface.subjects import Subjects
 
 _ID_BASE = "compreface_id_base"
 _ID_BITS = 48  # a UUID's last group
-_SKIP_CODES = {Skip.UNREADABLE: Code.NOT_AN_IMAGE, Skip.AMBIGUOUS: Code.TOO_MANY_FACES}
+_SKIP_CODES = {Skip.UNREADABLE: ErrorCode.NOT_AN_IMAGE, Skip.AMBIGUOUS: ErrorCode.TOO_MANY_FACES}
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,13 +48,13 @@ class Examples:
     def add(self, subject: str, taken: Sample | Skipped, *, force: bool = False) -> Example:
         """Enrols a photo. One that the subject already has succeeds, with its earlier id."""
         if isinstance(taken, Skipped):
-            raise CodedError(_SKIP_CODES.get(taken.code, Code.NO_FACE), taken.reason)
+            raise CodedError(_SKIP_CODES.get(taken.code, ErrorCode.NO_FACE), taken.reason)
         with self.store.transaction(write=True):
             enrolment = self.gallery.enroll_samples(subject, [(taken.file, taken)], force=force)
             photo = enrolment.photos[0]
             if photo.code is Skip.OTHER_PERSON:
                 raise CodedError(
-                    Code.BAD_VALUE,
+                    ErrorCode.BAD_VALUE,
                     f"plainly another person than {photo.name}'s other photos; if it is them, "
                     "add `force=true` or use `facegauge enroll --force`",
                 )
@@ -122,4 +122,6 @@ class Examples:
 
 
 def _unknown(image_id: UUID) -> CodedError:
-    return CodedError(Code.UNKNOWN_IMAGE, f"no image has the id {image_id}; GET /faces lists them")
+    return CodedError(
+        ErrorCode.UNKNOWN_IMAGE, f"no image has the id {image_id}; GET /faces lists them"
+    )

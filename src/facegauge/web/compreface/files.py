@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import Depends, Request
 from pydantic import BaseModel, ValidationError
 
-from facegauge.web.compreface.codes import Code, CodedError
+from facegauge.web.compreface.codes import CodedError, ErrorCode
 from facegauge.web.refusals import RefusedError
 from facegauge.web.service import Served
 from facegauge.web.uploads import Upload, read_upload
@@ -36,9 +36,9 @@ async def _read_file(request: Request, service: Served) -> Upload:
     try:
         upload = await read_upload(request)
     except RefusedError as error:
-        raise CodedError(Code.MISSING_FILE, str(error)) from None
+        raise CodedError(ErrorCode.MISSING_FILE, str(error)) from None
     if not (upload.part or upload.data):
-        raise CodedError(Code.MISSING_FILE, _NO_FILE)
+        raise CodedError(ErrorCode.MISSING_FILE, _NO_FILE)
     return upload
 
 
@@ -46,11 +46,11 @@ def _decode(body: bytes) -> Upload:
     try:
         text = _Encoded.model_validate_json(body).file
     except ValidationError:
-        raise CodedError(Code.MISSING_FILE, _NO_FILE) from None
+        raise CodedError(ErrorCode.MISSING_FILE, _NO_FILE) from None
     try:
         return Upload(None, base64.b64decode(text.rpartition(",")[2]))  # after any `data:` prefix
     except ValueError:
-        raise CodedError(Code.NOT_AN_IMAGE, "`file` is not base64; encode the photo") from None
+        raise CodedError(ErrorCode.NOT_AN_IMAGE, "`file` is not base64; encode the photo") from None
 
 
 File = Annotated[Upload, Depends(_read_file)]

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel, Field, model_validator
 
+from facegauge.matching.matcher import Matcher
 from facegauge.people.enrolment import Skipped, take_sample
 from facegauge.people.gallery import Gallery
-from facegauge.people.roster import Roster
-from facegauge.people.store import Mean, Sample, StoredPhoto
-from facegauge.vision import Face, FaceFinder, Outline, Photo
+from facegauge.people.store import Sample, StoredPhoto
+from facegauge.vision import DetectedFace, Face, FaceFinder, Photo
 from facegauge.vision.face import NO_FACE
-from facegauge.web.compreface.codes import Code, CodedError
+from facegauge.web.compreface.codes import CodedError, ErrorCode
 from facegauge.web.uploads import Upload
 
 _DECIMALS = 5
@@ -84,12 +84,13 @@ def recognise(gallery: Gallery, upload: Upload, options: Options) -> FoundFaces:
     count = options.prediction_count
     if count < 1 and count != _EVERYONE:
         raise CodedError(
-            Code.BAD_PREDICTION_COUNT, f"prediction_count must be 1 or more, or -1; got {count}"
+            ErrorCode.BAD_PREDICTION_COUNT,
+            f"prediction_count must be 1 or more, or -1; got {count}",
         )
-    roster = gallery.roster()
-    count = len(roster) if count == _EVERYONE else min(count, len(roster))
+    matcher = gallery.matcher()
+    count = matcher.people if count == _EVERYONE else min(count, matcher.people)
     result = [
-        replace(found, subjects=_nearest(roster, face, count))
+        replace(found, subjects=_nearest(matcher, face, count))
         for face, found in _faces(gallery.finder, upload, options)
     ]
     return FoundFaces(result, _versions(gallery, options))
@@ -97,10 +98,9 @@ def recognise(gallery: Gallery, upload: Upload, options: Options) -> FoundFaces:
 
 def verify(gallery: Gallery, stored: StoredPhoto, upload: Upload, options: Options) -> FoundFaces:
     """Each face against one stored photo, as a gallery of that photo alone would answer."""
-    alone = Mean(stored.id, stored.name, 1, stored.sample.embedding.tobytes())
-    roster = Roster.empty(gallery.roster().profile, gallery.strangers).updated([alone])
+    matcher = gallery.matcher().against(stored.name, stored.sample.embedding)
     result = [
-        replace(found, subject=stored.name, similarity=_nearest(roster, face, 1)[0].similarity)
+        replace(found, subject=stored.name, similarity=_nearest(matcher, face, 1)[0].similarity)
         for face, found in _faces(gallery.finder, upload, options)
     ]
     return FoundFaces(result, _versions(gallery, options))
@@ -114,13 +114,13 @@ def examine(gallery: Gallery, upload: Upload, least_score: float) -> Sample | Sk
     return take_sample(finder, photo)
 
 
-def _locate(finder: FaceFinder, photo: Photo, least_score: float) -> list[Outline]:
+def _locate(finder: FaceFinder, photo: Photo, least_score: float) -> list[DetectedFace]:
     outlines = finder.locate(photo)
     if not outlines:
-        raise CodedError(Code.NO_FACE, NO_FACE)
+        raise CodedError(ErrorCode.NO_FACE, NO_FACE)
     if (best := max(each.score for each in outlines)) < least_score:
         raise CodedError(
-            Code.NO_FACE,
+            ErrorCode.NO_FACE,
             f"no face reaches det_prob_threshold {least_score}; the best scores {best:.3f}, "
             "so lower it to 0.8",
         )
@@ -148,14 +148,16 @@ def _faces(
         yield face, found
 
 
-def _nearest(roster: Roster, face: Face, count: int) -> list[Prediction]:
+def _nearest(matcher: Matcher, face: Face, count: int) -> list[Prediction]:
     if not count:
         return []
-    distances = roster.distances(face.embedding)
+    distances = matcher.index.distances(face.embedding)
     rows = np.argpartition(distances, count - 1)[:count]
-    read = roster.scale.gauge.read
+    read = matcher.gauge.read
     return [
-        Prediction(roster.names[row], round(read(float(distances[row])).confidence, _DECIMALS))
+        Prediction(
+            matcher.index.names[row], round(read(float(distances[row])).confidence, _DECIMALS)
+        )
         for row in rows[distances[rows].argsort()]
     ]
 

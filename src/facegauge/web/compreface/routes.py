@@ -10,7 +10,7 @@ from uuid import UUID
 from fastapi import APIRouter, Depends, Query, Request, Response
 
 from facegauge.web.compreface import recognition
-from facegauge.web.compreface.codes import Code, CodedError, Failure
+from facegauge.web.compreface.codes import CodedError, ErrorCode, Failure
 from facegauge.web.compreface.examples import Example, ExamplePage, Examples
 from facegauge.web.compreface.files import FILE_BODY, File
 from facegauge.web.compreface.recognition import FoundFaces, Options
@@ -49,7 +49,7 @@ async def _means_everyone(request: Request) -> None:
     """A misspelled or misplaced parameter must not turn one deletion into all."""
     if request.query_params:
         raise CodedError(
-            Code.BAD_VALUE,
+            ErrorCode.BAD_VALUE,
             "nothing was deleted; use /subjects/NAME for one subject, or no parameters for all",
         )
 

@@ -2,7 +2,7 @@
 
 from facegauge.people import names
 from facegauge.people.store import Store
-from facegauge.web.compreface.codes import Code, CodedError
+from facegauge.web.compreface.codes import CodedError, ErrorCode
 
 
 class Subjects:
@@ -19,7 +19,9 @@ class Subjects:
     def add(self, name: str) -> str:
         with self.store.transaction(write=True):
             if existing := self._find(name):
-                raise CodedError(Code.SUBJECT_EXISTS, f"the subject {existing!r} already exists")
+                raise CodedError(
+                    ErrorCode.SUBJECT_EXISTS, f"the subject {existing!r} already exists"
+                )
             self.store.reserve(name)
         return names.tidy(name)
 

@@ -1,4 +1,4 @@
-// The HTTP API, as the page uses it. See docs/http-api.md.
+// The HTTP API, as the page uses it. See docs/reference/http-api.md.
 
 import { currentKey } from "./key.js";
 import { sentence } from "./words.js";

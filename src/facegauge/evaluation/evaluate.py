@@ -1,0 +1,196 @@
+"""Measures a model and its profile on the user's own labelled faces."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from facegauge.arrays import Ints
+from facegauge.errors import FacegaugeError, UsageError
+from facegauge.evaluation import verification
+from facegauge.evaluation.advice import advice_on
+from facegauge.evaluation.dataset import Dataset, Source, open_dataset
+from facegauge.evaluation.evaluation_result import Evaluation, Group, HardPair
+from facegauge.evaluation.identification import TrialSet, identification
+from facegauge.evaluation.labelled import Labelled, Progress
+from facegauge.evaluation.pair_list import PairList
+from facegauge.evaluation.pairs import Pairs, all_pairs, distances_between
+from facegauge.evaluation.plots import Plots
+from facegauge.evaluation.roc import FoldAccuracy, fold_accuracy
+from facegauge.evaluation.trials import Population, draw_trials, gallery_sizes, photo_counts
+from facegauge.files import StrPath
+from facegauge.matching.gauge import Gauge
+from facegauge.matching.matcher import STRANGER_RATE, Matcher, Strangers
+from facegauge.matching.profile import Profile
+from facegauge.matching.space import Metric
+from facegauge.tables import read_groups
+
+_HARDEST = 6
+_MOST_GROUPS = 50
+
+
+def evaluate(
+    source: Source,
+    *,
+    model: StrPath | None = None,
+    metric: Metric | None = None,
+    profile: StrPath | Profile | None = None,
+    stranger_rate: float = STRANGER_RATE,
+    pairs: StrPath | None = None,
+    groups: StrPath | Mapping[str, str] | None = None,
+    group_by: str | None = None,
+    models: StrPath | None = None,
+    cluster: str | None = None,
+    progress: Progress | None = None,
+    seed: int = 0,
+) -> Evaluation:
+    """Error rates and calibration, with 95% intervals that resample people.
+
+    Args:
+        source: A folder per person, a gallery, a table of embeddings, or `Labelled.of(...)`.
+        model: The model to run on photos, or the name of the one that made a table.
+        metric: How a table's embeddings are compared; by default as `profile` says, else cosine.
+        profile: The profile to judge; by default the gallery's or the model's own, if any.
+        pairs: A list in the format of LFW's pairs.txt; only those pairs are compared.
+        groups: Each person's group, or a table of them, whose column `group_by` chooses.
+    """
+    if group_by and groups is None:
+        raise UsageError("a column of groups was named, but no table of groups was given")
+    strangers, rng = Strangers(rate=stranger_rate), np.random.default_rng(seed)
+    listed = None if pairs is None else PairList.read(pairs)
+    with open_dataset(
+        source,
+        model=model,
+        metric=metric,
+        profile=profile,
+        models=models,
+        pairs=listed,
+        cluster=cluster,
+        progress=progress,
+    ) as dataset:
+        population = dataset.faces.population(dataset.space)
+        members = _members(dataset.faces, groups, group_by)
+        if listed:
+            compared, ten_fold = _listed_pairs(dataset, population, listed)
+        else:
+            compared, ten_fold = all_pairs(population, dataset.space, rng), None
+        if not compared.has_both_kinds:
+            raise FacegaugeError(
+                f"{dataset.faces.source}: measuring needs pairs both of one person and of two; "
+                "add more people, or more photos of each"
+            )
+        result = _evaluation(dataset, population, compared, strangers, rng)
+
+    def group(name: str, people: Ints) -> Group:
+        if listed:
+            within = compared[
+                np.isin(compared.people[0], people) & np.isin(compared.people[1], people)
+            ]
+        else:
+            rows = np.flatnonzero(np.isin(population.person, people))
+            within = all_pairs(population, dataset.space, rng, rows=rows, kept=20_000)
+        return Group(name, len(people), verification.errors_at(threshold, within, rng))
+
+    threshold = result.errors.threshold
+    result = replace(result, ten_fold=ten_fold, groups=tuple(group(*each) for each in members))
+    return replace(result, advice=advice_on(result))
+
+
+def _evaluation(
+    dataset: Dataset,
+    population: Population,
+    pairs: Pairs,
+    strangers: Strangers,
+    rng: np.random.Generator,
+) -> Evaluation:
+    faces, profile = dataset.faces, dataset.profile
+    separation = verification.separation(pairs, rng)
+    gauge, probability, confidence, searches = None, None, None, []
+    if profile:
+        matcher = Matcher(profile=profile, strangers=strangers)
+        gauge = matcher.gauge
+        confidence = verification.calibration_metrics(
+            verification.confidences(matcher, pairs.distance), pairs, rng
+        )
+        if (stated := matcher.probability(pairs.distance)) is not None:
+            probability = verification.calibration_metrics(stated, pairs, rng, is_probability=True)
+        for photos in photo_counts(population):
+            for size in gallery_sizes(int(np.count_nonzero(population.enrollable))):
+                trials = draw_trials(population, dataset.space, rng, people=size, photos=photos)
+                case = TrialSet(profile, population, trials)
+                searches.append(identification([case], rng, photos=photos, strangers=strangers))
+    threshold = gauge.threshold if gauge else separation.equal_error_threshold
+    own, others = pairs[pairs.same], pairs[~pairs.same]
+    return Evaluation(
+        source=faces.source,
+        model=dataset.model.name,
+        metric=dataset.model.metric,
+        profile=profile.name if profile else None,
+        stranger_rate=strangers.rate,
+        people=population.people,
+        photos=len(population.person),
+        own_pairs=own.count,
+        stranger_pairs=others.count,
+        left_out=faces.left_out,
+        separation=separation,
+        errors=verification.errors_at(threshold, pairs, rng),
+        ten_fold=None,
+        identification=tuple(searches),
+        probability=probability,
+        gauge=confidence,
+        usual_formula=verification.calibration_metrics(
+            verification.usual_formula(pairs.distance), pairs, rng
+        ),
+        groups=(),
+        hardest_own=tuple(_hardest(own[np.arange(len(own.first))[::-1]], faces, gauge)),
+        hardest_strangers=tuple(_hardest(others, faces, gauge)),
+        plots=Plots.of(pairs, gauge),
+    )
+
+
+def _hardest(pairs: Pairs, faces: Labelled, gauge: Gauge | None) -> Iterator[HardPair]:
+    """The first few pairs, but only one for the same people: one bad photo would fill the list."""
+    for index in np.sort(np.unique(pairs.couple, return_index=True)[1])[:_HARDEST]:
+        a, b = sorted((int(pairs.first[index]), int(pairs.second[index])))
+        distance = float(pairs.distance[index])
+        yield HardPair(
+            (faces.names[faces.person[a]], faces.names[faces.person[b]]),
+            (faces.files[a] or f"embedding {a + 1}", faces.files[b] or f"embedding {b + 1}"),
+            distance,
+            gauge.read(distance).band if gauge else None,
+            (faces.crop(a), faces.crop(b)),
+        )
+
+
+def _listed_pairs(
+    dataset: Dataset, population: Population, listed: PairList
+) -> tuple[Pairs, FoldAccuracy]:
+    faces = dataset.faces
+    lacking = [(each.person, each.file) for each in faces.left_out]
+    row_of = listed.select([*zip(faces.labels, faces.files, strict=True), *lacking])
+    rows = np.array([(row_of[pair.first], row_of[pair.second]) for pair in listed.pairs])
+    found = (rows < len(faces.labels)).all(axis=1)
+    first, second = rows[found].T
+    distances = np.full(len(rows), np.inf)
+    distances[found] = distances_between(population, dataset.space, first, second)
+    same, fold = np.array([(pair.same, pair.fold) for pair in listed.pairs]).T
+    compared = Pairs.of(population, (first, second, distances[found], np.ones(len(first))))
+    return compared, fold_accuracy(distances, same.astype(bool), fold)
+
+
+def _members(
+    faces: Labelled, groups: StrPath | Mapping[str, str] | None, column: str | None
+) -> list[tuple[str, Ints]]:
+    """Each group and its people, the largest first."""
+    if groups is None:
+        return []
+    if not isinstance(groups, Mapping):
+        groups = read_groups(groups, faces.names, column=column)
+    members = defaultdict(list)
+    for person, name in enumerate(faces.names):
+        members[groups.get(name, "(none given)")].append(person)
+    if len(members) > _MOST_GROUPS:
+        raise UsageError(f"expected at most {_MOST_GROUPS} groups, got {len(members)}; merge some")
+    ordered = sorted(members.items(), key=lambda group: (-len(group[1]), group[0]))
+    return [(name, np.array(people)) for name, people in ordered]

@@ -1,0 +1,101 @@
+"""What `evaluate` returns."""
+
+from dataclasses import dataclass, field
+
+from facegauge.evaluation.identification import Identification
+from facegauge.evaluation.intervals import share
+from facegauge.evaluation.labelled import LeftOut
+from facegauge.evaluation.plots import Plots
+from facegauge.evaluation.roc import FoldAccuracy
+from facegauge.evaluation.verification import CalibrationMetrics, Errors, Separation
+from facegauge.matching.gauge import Band
+from facegauge.matching.space import Metric
+
+
+@dataclass(frozen=True, slots=True)
+class HardPair:
+    """Two photos of one person that lie far apart, or of two people that lie close."""
+
+    people: tuple[str, str]
+    photos: tuple[str, str]  # each one's file, or else its place in the input
+    distance: float
+    band: Band | None  # null without a profile
+    crops: tuple[bytes | None, bytes | None] = field(repr=False)  # JPEG
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    """The errors among the pairs within one group of people."""
+
+    name: str
+    people: int
+    errors: Errors
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evaluation:
+    """How a model and its profile fare on labelled faces; `evaluation_report` makes it a page."""
+
+    source: str
+    model: str
+    metric: Metric
+    profile: str | None  # its name; null if the model has none, and then so are the scores
+    stranger_rate: float
+    people: int
+    photos: int
+    own_pairs: int
+    stranger_pairs: int
+    left_out: tuple[LeftOut, ...]
+    separation: Separation
+    errors: Errors  # as `verify` decides; without a profile, at the equal-error threshold
+    ten_fold: FoldAccuracy | None  # null without a list of pairs
+    identification: tuple[Identification, ...]
+    probability: CalibrationMetrics | None  # null under fixed bands
+    gauge: CalibrationMetrics | None
+    usual_formula: CalibrationMetrics
+    groups: tuple[Group, ...]
+    hardest_own: tuple[HardPair, ...]
+    hardest_strangers: tuple[HardPair, ...]
+    advice: tuple[str, ...] = ()
+    plots: Plots = field(repr=False)
+
+    @property
+    def most_strangers_named(self) -> Identification | None:
+        """The gallery size that did worst by strangers; in a tie, the largest."""
+        rows = reversed(self.identification)
+        return max(rows, key=lambda row: row.strangers_named.value, default=None)
+
+    @property
+    def most_missed(self) -> Identification | None:
+        """The gallery size that missed most, among those with the most photos each."""
+        rows = [row for row in reversed(self.identification) if row.missed]
+        return max(rows, key=lambda r: (r.photos, r.missed and r.missed.value), default=None)
+
+    def __str__(self) -> str:
+        figures: dict[str, object] = {
+            "Ten-fold accuracy": self.ten_fold,
+            "Equal error rate": self.separation.equal_error,
+        }
+        if self.profile:
+            figures["Pairs of one person missed"] = self.errors.missed
+            figures["Pairs of strangers matched"] = self.errors.false_matches
+        for point in self.separation.operating_points[-3:]:
+            label = f"Missed at {share(point.false_matches)} false matches"
+            figures[label] = f"{point.missed}, at distance {point.threshold:.3g}"
+        if row := self.most_strangers_named:
+            figures["Strangers named, at worst"] = f"{row.strangers_named}, {row.people:,} enrolled"
+        if row := self.most_missed:
+            label = f"Missed, enrolled from {row.photos} photo{'s' * (row.photos > 1)}"
+            figures[label] = f"{row.missed}, {row.people:,} enrolled"
+        if self.probability and (cllr := self.probability.cllr):
+            figures["Calibration error"] = self.probability.calibration_error
+            figures["Cllr"] = f"{cllr.value:.3f} ({cllr.low:.3f} to {cllr.high:.3f})"
+        for group in self.groups:
+            missed, false = group.errors.missed, group.errors.false_matches
+            figures[f"Group {group.name}"] = f"missed {missed or '–'}, false matches {false or '–'}"
+        width = max(map(len, figures))
+        head = (
+            f"{self.source}: {self.photos:,} photos of {self.people:,} people; model {self.model}, "
+            f"{self.metric} distance, profile {self.profile or 'none'}"
+        )
+        return "\n".join([head, *(f"  {k:<{width}}  {v}" for k, v in figures.items() if v)])

@@ -1,0 +1,128 @@
+"""Embeddings with a name on each, gathered from photos, a gallery or a table."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from facegauge.arrays import Bools, Floats, Ints
+from facegauge.errors import FacegaugeError, UsageError
+from facegauge.evaluation.trials import Population
+from facegauge.files import StrPath
+from facegauge.matching.profile import Profile
+from facegauge.matching.space import EmbeddingSpace
+from facegauge.people import names
+from facegauge.people.embeddings import checked
+from facegauge.people.gallery import Gallery
+from facegauge.people.model import Model
+
+Progress = Callable[[Iterable[Any], int], Iterable[Any]]  # passes so many items through
+
+
+@dataclass(frozen=True, slots=True)
+class LeftOut:
+    """A photo that gave no face to measure."""
+
+    person: str
+    file: str
+    reason: str
+    unreadable: bool
+
+
+def omissions(left_out: Sequence[LeftOut]) -> Iterator[str]:
+    """A sentence on the photos that were left out, if any were."""
+    for first in left_out[:1]:
+        yield f"Photos left out: {len(left_out):,}, such as {first.file} ({first.reason})."
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Labelled:
+    """One row per photo. Make one from your own arrays with `Labelled.of`."""
+
+    source: str  # what to call them in a report
+    embeddings: Floats = field(repr=False)
+    labels: Sequence[str] = field(repr=False)
+    files: Sequence[str | None] = field(repr=False)
+    model: Model | None = None  # null if nobody said which model made them
+    profile: Profile | None = field(default=None, repr=False)  # a gallery's own
+    side_view: Bools | None = field(default=None, repr=False)
+    left_out: tuple[LeftOut, ...] = ()
+    crop: Callable[[int], bytes | None] = field(default=lambda row: None, repr=False)
+
+    @classmethod
+    def of(
+        cls,
+        embeddings: ArrayLike,
+        labels: Iterable[object],
+        *,
+        files: Sequence[str | None] | None = None,
+        source: str = "embeddings",
+    ) -> "Labelled":
+        """From an array (photos, dimensions), and a name or number for each row."""
+        people = [str(label) for label in labels]
+        files = [None] * len(people) if files is None else files
+        try:
+            values = checked(embeddings)
+        except UsageError as error:
+            raise FacegaugeError(f"{source}: {error}") from error
+        if {len(people), len(files)} != {len(values)}:
+            raise FacegaugeError(
+                f"{source}: {len(values)} embeddings but {len(people)} names and {len(files)} "
+                "files; give one of each per photo"
+            )
+        return cls(source=source, embeddings=values, labels=people, files=files)
+
+    @classmethod
+    def from_gallery(cls, gallery: Gallery) -> "Labelled":
+        photos = gallery.photos()
+
+        def crop(row: int) -> bytes | None:
+            found = gallery.store.photos(id=photos[row].id, crops=True)
+            return found[0].sample.crop if found else None
+
+        return cls(
+            source=gallery.store.path.name,
+            embeddings=np.array([photo.sample.embedding for photo in photos]),
+            labels=[photo.name for photo in photos],
+            files=[photo.sample.file for photo in photos],
+            model=gallery.binding.current(),
+            profile=gallery.profile,
+            crop=crop,
+        )
+
+    @cached_property
+    def person(self) -> Ints:
+        """Each row's person, numbered in order of name, so that the order of rows is no matter."""
+        try:
+            keys = list(map(cache(names.key), self.labels))
+        except UsageError as error:
+            raise FacegaugeError(f"{self.source}: {error}") from error
+        number = {key: position for position, key in enumerate(sorted(set(keys)))}
+        return np.array([number[key] for key in keys], int)
+
+    @cached_property
+    def names(self) -> list[str]:
+        """Each person's name, as first spelt."""
+        firsts = np.unique(self.person, return_index=True)[1]
+        return [names.tidy(self.labels[row]) for row in firsts]
+
+    def population(self, space: EmbeddingSpace) -> Population:
+        """Raises an error unless there are pairs both of one person and of two."""
+        usable = self.person if self.side_view is None else self.person[~self.side_view]
+        people, photos = len(np.unique(usable)), len(usable)
+        if people < 2 or photos == people:
+            raise FacegaugeError(
+                f"{self.source}: measuring needs at least two people, and two photos of one of "
+                f"them; got {photos} usable of {people}. Add more people or photos"
+            )
+        return Population.of(space.prepare(self.embeddings), self.person, self.side_view)
+
+
+def short_name(path: StrPath) -> str:
+    """The last part of a path: reports and profiles get passed on, and need not show the rest."""
+    name = os.path.basename(os.path.abspath(path))  # noqa: PTH100, PTH119 (keeps a link's name)
+    return name.encode(errors="replace").decode()

@@ -1,0 +1,79 @@
+"""Labelled embeddings from a folder per person."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+
+import numpy as np
+
+from facegauge.arrays import Floats
+from facegauge.errors import PhotoError
+from facegauge.evaluation.labelled import Labelled, LeftOut, Progress, short_name
+from facegauge.files import StrPath
+from facegauge.people.names import folder_fault
+from facegauge.vision import DetectedFace, FaceFinder, Photo, dominant
+from facegauge.vision.batch import apply
+from facegauge.vision.crop import crop_of
+from facegauge.vision.sources import by_person, expand
+
+
+def photos_by_person(root: StrPath) -> list[tuple[str, str]]:
+    """The person and path of every photo."""
+    found = ((name, folder, file) for name, folder in by_person(root) for file in expand(folder))
+    return [(name, file) for name, folder, file in found if file != folder]
+
+
+def embed_photos(
+    root: StrPath,
+    photos: Sequence[tuple[str, str]],
+    finder: FaceFinder,
+    *,
+    centred: bool = False,
+    cluster: str | None = None,
+    progress: Progress | None = None,
+) -> Labelled:
+    """Takes the main face of each (person, path); if `centred`, as in LFW, the middle one."""
+
+    def crop(row: int) -> bytes | None:
+        with suppress(PhotoError):
+            photo = Photo.of(kept[row][1])
+            return crop_of(photo, _subject(finder.locate(photo), centred))
+        return None
+
+    results = apply(finder, partial(_embed, centred), (file for _, file in photos), cluster)
+    kept, faces, left_out = [], [], []
+    counted = progress(results, len(photos)) if progress else results
+    for photo, (_, outcome) in zip(photos, counted, strict=True):
+        if fault := folder_fault(photo[0]):
+            left_out.append(LeftOut(*photo, fault, unreadable=True))
+        elif isinstance(outcome, tuple):
+            kept.append(photo)
+            faces.append(outcome)
+        else:
+            left_out.append(LeftOut(*photo, str(outcome), isinstance(outcome, PhotoError)))
+    return Labelled(
+        source=short_name(root),
+        embeddings=np.array([embedding for embedding, _ in faces]),
+        labels=[name for name, _ in kept],
+        files=[file for _, file in kept],
+        side_view=np.array([side_view for _, side_view in faces], bool),
+        left_out=tuple(left_out),
+        crop=crop,
+    )
+
+
+def _subject(outlines: Sequence[DetectedFace], centred: bool) -> DetectedFace:
+    if centred and outlines:
+        middle = complex(*outlines[0].photo_size) / 2
+        return min(outlines, key=lambda each: abs(each.box.centre - middle))
+    return dominant(outlines, clearly=False)
+
+
+def _embed(centred: bool, finder: FaceFinder, photo: Photo) -> tuple[Floats, bool] | str:
+    """The subject's embedding and whether it is in profile, or why there is no subject."""
+    outlines = finder.locate(photo)
+    try:
+        outline = _subject(outlines, centred)
+    except PhotoError as error:
+        return str(error)
+    return finder.describe(photo, outline).embedding, outline.is_side_view

@@ -1,0 +1,50 @@
+"""Tries a way of fitting on people whom the fit did not see."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from facegauge.evaluation.adapting import Fitter
+from facegauge.evaluation.identification import Identification, TrialSet, identification
+from facegauge.evaluation.trials import Population, draw_trials, gallery_sizes, photo_counts
+from facegauge.matching.matcher import Strangers
+from facegauge.matching.profile import Profile
+
+_FOLDS = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    """The same galleries and probes, under the old profile and the new."""
+
+    before: Identification
+    after: Identification
+
+
+def validate(
+    population: Population, before: Profile, base: Profile, rng: np.random.Generator, *, lean: bool
+) -> tuple[Comparison, ...]:
+    """Holds out each share of the people in turn. Empty if there are too few to split."""
+    folds = min(_FOLDS, population.people // 2)
+    if folds < 2:
+        return ()
+    splits = [
+        (Fitter(seen, base, rng).fit(lean=lean), held)
+        for seen, held in population.folds(folds, rng)
+    ]
+    photos, seed = photo_counts(population)[-1], rng.integers(2**32)
+
+    def tried(cases: list[tuple[Profile, Population]], size: int) -> Identification:
+        draws = np.random.default_rng(seed)
+        drawn = [
+            TrialSet(
+                p, held, draw_trials(held, p.space, draws, people=size, photos=photos, probes=8000)
+            )
+            for p, held in cases
+        ]
+        return identification(drawn, draws, photos=photos, strangers=Strangers())
+
+    return tuple(
+        Comparison(tried([(before, held) for _, held in splits], size), tried(splits, size))
+        for size in gallery_sizes(population.people // folds)
+    )

@@ -1,0 +1,1 @@
+"""The networks: what each one is, where its weights come from, and how it runs."""
