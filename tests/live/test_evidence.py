@@ -1,4 +1,4 @@
-"""Pooling and steadiness, on looks at chosen distances."""
+"""Pooling and steadiness, on observations at chosen distances."""
 
 from itertools import pairwise
 
@@ -8,25 +8,25 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from facegauge import Band, Profile
-from facegauge.live.evidence import PROOF, Evidence, Observation, TrackThresholds
+from facegauge.live.evidence import Evidence, Observation, TrackThresholds
 from facegauge.live.steady import Semaphore
 from facegauge.matching.matcher import Matcher
 
 PROFILE = Profile.load("sface").model_copy(update={"centre": None, "ignored": ()})
 ADA = np.eye(1, 128, dtype=np.float32)
-LIMITS = TrackThresholds(Matcher(profile=PROFILE).against("Ada", ADA.repeat(5, axis=0)))
-GAUGE = LIMITS.matcher.gauge
+THRESHOLDS = TrackThresholds(Matcher(profile=PROFILE).against("Ada", ADA.repeat(5, axis=0)))
+GAUGE = THRESHOLDS.matcher.gauge
 
 
 def readings(distances, step=0.2, seed=0):
-    """What shows after each look; besides their distance from Ada, views differ at random."""
-    rng, evidence, semaphore = np.random.default_rng(seed), Evidence(LIMITS), Semaphore()
+    """What shows after each observation. Views at one distance from Ada differ at random."""
+    rng, evidence, semaphore = np.random.default_rng(seed), Evidence(THRESHOLDS), Semaphore()
     own = rng.normal(size=127)
     for index, distance in enumerate(distances):
         rest = own + 0.6 * rng.normal(size=127)
         rest *= np.sqrt(1 - (1 - distance) ** 2) / np.linalg.norm(rest)
         embedding = np.r_[1 - distance, rest]
-        evidence.add(Observation.of(LIMITS.matcher, embedding, index * step, weak=False))
+        evidence.add(Observation.of(THRESHOLDS.matcher, embedding, index * step, weak=False))
         yield semaphore.read(evidence, index * step)
 
 
@@ -39,21 +39,21 @@ def test_only_an_unknown_face_is_red(distances, step):
 
 
 @given(st.integers(0, 19), st.sampled_from([0.03, 0.2, 1]))
-def test_one_perfect_look_names_nobody(lucky, step):
+def test_one_perfect_observation_names_nobody(lucky, step):
     distances = [0.0 if index == lucky else GAUGE.threshold for index in range(20)]
     assert not any(match.name for match in readings(distances, step))
 
 
-def test_a_good_match_is_named_at_any_pace_of_looks():
+def test_a_good_match_is_named_at_any_frame_rate():
     for rate in (5, 30, 60, 120, 240):
         assert list(readings([0.3] * rate, 1 / rate))[-1].name == "Ada", rate
 
 
-def test_looks_just_the_proof_apart_survive_rounding():
+def test_observations_just_far_enough_apart_survive_rounding():
     for start in range(200):
-        evidence = Evidence(LIMITS)
-        for time in (start / 1000, round(start / 1000 + PROOF, 3), 1):
-            evidence.add(Observation.of(LIMITS.matcher, ADA[0], time, weak=False))
+        evidence = Evidence(THRESHOLDS)
+        for time in (start / 1000, round(start / 1000 + THRESHOLDS.settings.confirm_time, 3), 1):
+            evidence.add(Observation.of(THRESHOLDS.matcher, ADA[0], time, weak=False))
         assert evidence.row == 0
 
 

@@ -2,6 +2,7 @@
 
 from facegauge.live.picking import pick
 from facegauge.live.results import Change, Event, Frame, Settled, TrackedFace
+from facegauge.live.settings import TrackerSettings
 from facegauge.live.video import Video
 from facegauge.live.watcher import Watcher, watch
 
@@ -11,6 +12,7 @@ __all__ = [
     "Frame",
     "Settled",
     "TrackedFace",
+    "TrackerSettings",
     "Video",
     "Watcher",
     "pick",

@@ -1,4 +1,4 @@
-"""Where faces may be in a frame, and whether they look as they just did. No recognition."""
+"""Finds where faces may be in each frame, with as little work as possible. No recognition."""
 
 import math
 from collections.abc import Sequence
@@ -8,19 +8,15 @@ import cv2
 import numpy as np
 
 from facegauge.arrays import Floats, Ints, Pixels
+from facegauge.live.settings import TrackerSettings
 from facegauge.vision import Box, DetectedFace, FaceFinder, Photo
 from facegauge.vision.detector import Detection
 from facegauge.vision.geometry import Similarity
 
-_THUMBNAIL, _SLACK = 32, 3  # pixels; the slack absorbs the detector's jitter
-_ALIKE = 0.85  # correlation; different people in one pose and light stay below it
-_UNCHANGED = 0.9
-_SURE = 0.85  # a detection under this score starts no track until a full search confirms it
-_GLANCE = 0.095  # seconds between scans for newcomers
-_LIKELY = 0.65  # from this score, that search comes soon
-_SEARCH_SOON, _SEARCH_LATER = 0.25, 1.0  # seconds between full searches
-_SMALL = 0.07  # of the frame's long side
-_SCENE_SIDE, _SCENE_NOISE, _DARK = 80, 8, 20  # pixels, and grey levels
+_PATCH_SIDE = 32  # pixels
+_PATCH_SLACK = 3  # pixels by which a patch may shift; absorbs the detector's jitter
+_SCENE_SIDE = 80  # pixels to which a frame is reduced, to look for light and motion
+_DARK = 20  # grey level
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -29,37 +25,34 @@ class Candidate:
 
     detection: Detection
     box: Box
-    thumbnail: Floats  # its fine structure, whatever the light
-    outline: DetectedFace | None = None  # if a full search has confirmed it
+    patch: Floats  # a small grey picture of it, with the lighting filtered out
+    face: DetectedFace | None = None  # set if a full search has confirmed it
 
     @classmethod
     def of(
-        cls, photo: Photo, detection: Detection, outline: DetectedFace | None = None
+        cls, photo: Photo, detection: Detection, face: DetectedFace | None = None
     ) -> "Candidate":
-        return cls(detection, detection.box(photo.size), _thumbnail_of(photo, detection), outline)
+        return cls(detection, detection.box(photo.size), _patch_of(photo, detection), face)
 
-    @property
-    def is_sure(self) -> bool:
-        return self.outline is not None or self.detection.score >= _SURE
+    def is_sure(self, settings: TrackerSettings) -> bool:
+        """Whether it is clear enough to start a track."""
+        return self.face is not None or self.detection.score >= settings.sure_score
 
-    def looks_like(self, other: "Candidate") -> bool:
-        """Whether the two are so alike that they cannot be different people."""
-        return (
-            self.thumbnail is other.thumbnail
-            or _match(self.thumbnail, other.thumbnail)[0] >= _ALIKE
-        )
+    def correlation(self, earlier: "Candidate") -> float:
+        """How alike the two patches are, up to 1."""
+        return 1.0 if self.patch is earlier.patch else _correlate(self.patch, earlier.patch)[0]
 
-    def is_still_in(self, photo: Photo) -> bool:
-        """Whether a later frame has this face in this place, wherever the detector puts its box."""
-        return _match(_thumbnail_of(photo, self.detection), self.thumbnail)[0] >= _ALIKE
+    def correlation_in(self, photo: Photo) -> float:
+        """How alike the same place is in a later frame, wherever the detector puts its box."""
+        return _correlate(_patch_of(photo, self.detection), self.patch)[0]
 
-    def carried_to(self, photo: Photo) -> "Candidate | None":
-        """The same face in a later frame, found without a network; None unless it is unchanged."""
-        likeness, shift = _match(_thumbnail_of(photo, self.detection), self.thumbnail)
-        if likeness < _UNCHANGED:
+    def followed_to(self, photo: Photo, min_correlation: float) -> "Candidate | None":
+        """The same face in a later frame, found by its patch; None if it has changed."""
+        correlation, shift = _correlate(_patch_of(photo, self.detection), self.patch)
+        if correlation < min_correlation:
             return None
-        moved = self.detection.moved(Similarity(1, shift / _to_thumbnail(self.detection).turn))
-        return Candidate(moved, moved.box(photo.size), self.thumbnail)
+        moved = self.detection.moved(Similarity(1, shift / _to_patch(self.detection).turn))
+        return Candidate(moved, moved.box(photo.size), self.patch)
 
     def offset(self, other: "Candidate") -> float:
         """How far apart they are in place and size; under 1, one may have moved to the other."""
@@ -71,19 +64,24 @@ class Candidate:
         """Whether the other is within reach of this one's head and shoulders."""
         return abs(self.detection.centre - other.detection.centre) < 1.3 * self.detection.side
 
-    def covers(self, other: "Candidate") -> bool:
-        """Whether it hides more than a sliver of the other's box."""
+    def overlaps(self, other: "Candidate") -> bool:
+        """Whether it covers more than a tenth of the other's box."""
         a, b = self.box, other.box
         across, down = min(a.x1, b.x1) - max(a.x0, b.x0), min(a.y1, b.y1) - max(a.y0, b.y0)
         return across > 0 and across * down > 0.1 * b.area
 
 
 class FrameDetector:
-    """Carries faces along by their pixels, scans ten times a second, and seldom searches fully."""
+    """Finds each frame's faces in the cheapest of three ways that will do.
 
-    def __init__(self) -> None:
-        self._glanced = self._searched = -math.inf
-        self._scene: Ints = np.empty(0, np.int16)  # as it was at that search
+    Most frames only follow the known faces by their patches. A quick scan for new faces runs ten
+    times a second. A full search, for small and rotated faces, runs more seldom.
+    """
+
+    def __init__(self, settings: TrackerSettings) -> None:
+        self._settings = settings
+        self._last_scan = self._last_search = -math.inf
+        self._searched_scene: Ints = np.empty(0, np.int16)
 
     def candidates(
         self, finder: FaceFinder, photo: Photo, time: float, expected: Sequence[Candidate]
@@ -91,11 +89,24 @@ class FrameDetector:
         """The faces in a frame, given where they last were."""
         if is_dark(photo):
             return []
-        if time - self._glanced < _GLANCE:
-            carried = [each for last in expected if (each := last.carried_to(photo))]
-            if len(carried) == len(expected):
-                return carried
-        self._glanced = time
+        settings = self._settings
+        if time - self._last_scan < settings.scan_interval:
+            followed = [last.followed_to(photo, settings.unchanged_patch) for last in expected]
+            if None not in followed:
+                return [each for each in followed if each]
+        self._last_scan = time
+        found = self._scan(finder, photo, expected)
+        interval = self._search_interval(photo, found, expected)
+        due = interval is not None and time - self._last_search >= interval
+        if not (due and self._has_changed(photo)):
+            return found
+        self._last_search = time
+        return self._search(finder, photo, found)
+
+    def _scan(
+        self, finder: FaceFinder, photo: Photo, expected: Sequence[Candidate]
+    ) -> list[Candidate]:
+        """Scans the whole frame, and then more closely where an expected face is missing."""
         found = [Candidate.of(photo, detection) for detection in finder.glance(photo)]
         for last in expected:
             if any(each.offset(last) < 1 for each in found):
@@ -103,28 +114,39 @@ class FrameDetector:
             near = finder.glance_near(photo, last.detection)
             if near and not any(each.box.holds(near.centre) for each in found):
                 found.append(Candidate.of(photo, near))
-        # Beside faces that are clear and large, a full search would stop at the same scan.
-        small = _SMALL * max(photo.size)
-        if expected and found and all(e.is_sure and e.detection.side > small for e in found):
-            return found
+        return found
+
+    def _search_interval(
+        self, photo: Photo, found: list[Candidate], expected: Sequence[Candidate]
+    ) -> float | None:
+        """The time between full searches in a scene like this; None if it needs none."""
+        settings = self._settings
+        sure = [each for each in found if each.is_sure(settings)]
+        large = [e for e in sure if e.detection.side > settings.large_face * max(photo.size)]
+        if expected and found and len(large) == len(found):
+            return None
         new = (each for each in found if all(each.offset(last) >= 1 for last in expected))
-        likely = any(_LIKELY <= each.detection.score < _SURE for each in new)
-        wait = _SEARCH_SOON if likely or not any(e.is_sure for e in found) else _SEARCH_LATER
-        if time - self._searched < wait or not self._has_changed(photo):
-            return found
-        self._searched = time
-        for outline in finder.locate(photo):
-            twins = [each for each in found if each.box.holds(outline.box.centre)]
-            found = [each for each in found if each not in twins]
-            scanned = (each.detection for each in twins if each.is_sure)
-            found.append(Candidate.of(photo, next(scanned, _detection_of(outline)), outline))
+        likely = any(settings.likely_score <= e.detection.score < settings.sure_score for e in new)
+        return settings.eager_search_interval if likely or not sure else settings.search_interval
+
+    def _search(self, finder: FaceFinder, photo: Photo, found: list[Candidate]) -> list[Candidate]:
+        """Adds what a full search finds. A face that both found keeps the scan's steadier box."""
+        for face in finder.locate(photo):
+            same = [each for each in found if each.box.holds(face.box.centre)]
+            found = [each for each in found if each not in same]
+            scanned = (each.detection for each in same if each.is_sure(self._settings))
+            found.append(Candidate.of(photo, next(scanned, _detection_of(face)), face))
         return found
 
     def _has_changed(self, photo: Photo) -> bool:
-        before, scene = self._scene, _scene_of(photo).astype(np.int16)
-        if before.shape == scene.shape and np.abs(scene - before).max() < _SCENE_NOISE:
+        """Whether anything has moved since the last full search."""
+        before, scene = self._searched_scene, _scene_of(photo).astype(np.int16)
+        if (
+            before.shape == scene.shape
+            and np.abs(scene - before).max() < self._settings.motion_level
+        ):
             return False
-        self._scene = scene
+        self._searched_scene = scene
         return True
 
 
@@ -137,23 +159,23 @@ def _scene_of(photo: Photo) -> Pixels:
     return photo.reduced(2 ** max(0, round(math.log2(max(photo.size) / _SCENE_SIDE))))
 
 
-def _to_thumbnail(detection: Detection) -> Similarity:
-    return detection.square(0.9).to_patch(_THUMBNAIL)
+def _to_patch(detection: Detection) -> Similarity:
+    return detection.square(0.9).to_patch(_PATCH_SIDE)
 
 
-def _thumbnail_of(photo: Photo, detection: Detection) -> Floats:
-    patch = photo.warp(_to_thumbnail(detection), _THUMBNAIL)
+def _patch_of(photo: Photo, detection: Detection) -> Floats:
+    patch = photo.warp(_to_patch(detection), _PATCH_SIDE)
     grey = cv2.cvtColor(patch, cv2.COLOR_RGB2GRAY).astype(np.float32)
     return np.asarray(grey - cv2.GaussianBlur(grey, (0, 0), 3), np.float32)
 
 
-def _match(thumbnail: Floats, earlier: Floats) -> tuple[float, complex]:
+def _correlate(patch: Floats, earlier: Floats) -> tuple[float, complex]:
     """Their best correlation, and the shift at which it is reached."""
-    inner = earlier[_SLACK:-_SLACK, _SLACK:-_SLACK]
-    _, best, _, place = cv2.minMaxLoc(cv2.matchTemplate(thumbnail, inner, cv2.TM_CCOEFF_NORMED))
-    return best, complex(*place) - complex(_SLACK, _SLACK)
+    inner = earlier[_PATCH_SLACK:-_PATCH_SLACK, _PATCH_SLACK:-_PATCH_SLACK]
+    _, best, _, place = cv2.minMaxLoc(cv2.matchTemplate(patch, inner, cv2.TM_CCOEFF_NORMED))
+    return best, complex(*place) - complex(_PATCH_SLACK, _PATCH_SLACK)
 
 
-def _detection_of(outline: DetectedFace) -> Detection:
-    x0, y0, x1, y1 = outline.box
-    return Detection(outline.score, outline.box.centre, x1 - x0, y1 - y0, outline.marks)
+def _detection_of(face: DetectedFace) -> Detection:
+    x0, y0, x1, y1 = face.box
+    return Detection(face.score, face.box.centre, x1 - x0, y1 - y0, face.marks)

@@ -1,8 +1,8 @@
-"""Pools the looks at one face into a name.
+"""Pools the observations of one face, and decides whose it is.
 
-Neighbouring frames share their errors, so distances are averaged over time and never multiplied
-as if they were independent: a mean is no more often below the threshold than one photo is. What
-a long visit adds is more tries, and each of those is made harder.
+Neighbouring frames share their errors, so their distances are averaged over time. They are never
+treated as independent evidence: a mean is below the threshold no more often than one photo is.
+A long visit does give a stranger more attempts at a name, so each attempt is made harder.
 """
 
 import math
@@ -13,60 +13,58 @@ from functools import cached_property
 import numpy as np
 
 from facegauge.arrays import Floats
+from facegauge.live.settings import TrackerSettings
 from facegauge.matching.matcher import Matcher
 
-PROOF = 0.19  # seconds over which a match must hold: two frames, even at five a second
-_MEMORY = 1.0  # seconds in which a look's weight falls to 1/e
-_ONE_VIEW = 0.3  # seconds; looks closer together than this share one view's weight
-_KEPT, _MOST_KEPT = 12, 64  # looks; more than the first only where those span less than PROOF
-_WEAK = 0.25  # the weight of a face in profile or partly hidden
-_FIRST_TRY = 0.1  # of the stranger rate: a camera's strangers share its room and its light
-_MOST_TRIES = 10  # the threshold falls no further, so that a good match is always named
-
-# Distances between looks, as shares of the threshold for a gallery of one.
-_SAME_FACE, _OTHER_FACE = 0.72, 1.1
-_CLEAR_LEAD = 0.1  # by this much another person must be nearer to take over a name
+_MAX_OBSERVATIONS = 64  # bounds a track's memory at any frame rate
 
 
 @dataclass(frozen=True)
 class TrackThresholds:
-    """A matcher, and the distances at which a track's evidence turns."""
+    """The distances at which a track is named, continued or ended, for one matcher."""
 
     matcher: Matcher
+    settings: TrackerSettings = field(default_factory=TrackerSettings)
 
     @cached_property
     def unit(self) -> float:
+        """The threshold for a gallery of one, to which the settings' distances are relative."""
         return Matcher(profile=self.matcher.profile).threshold
 
     @property
     def same_face(self) -> float:
-        return _SAME_FACE * self.unit
+        return self.settings.same_face * self.unit
 
     @property
     def other_face(self) -> float:
-        return _OTHER_FACE * self.unit
+        return self.settings.other_face * self.unit
 
     @property
     def keeping(self) -> float:
-        """A name stays up to the threshold for a photo."""
+        """A name is kept up to the threshold for a single photo."""
         return self.matcher.threshold
 
-    def naming(self, tries: float = 1) -> float:
-        """The nth try may spend 1/n² of the first one's share, so that the sum stays bounded."""
-        strangers = self.matcher.strangers
-        rate = strangers.rate * _FIRST_TRY / min(tries, _MOST_TRIES) ** 2
-        return replace(self.matcher, strangers=replace(strangers, rate=rate)).threshold
+    def naming(self, attempts: float = 1) -> float:
+        """A name is given up to this distance.
+
+        Attempt n is allowed 1/n² of the first one's stranger rate. Those shares have a finite
+        sum, so a stranger gains little by staying.
+        """
+        strangers, settings = self.matcher.strangers, self.settings
+        share = settings.first_attempt_share / min(attempts, settings.max_attempts) ** 2
+        stricter = replace(strangers, rate=strangers.rate * share)
+        return replace(self.matcher, strangers=stricter).threshold
 
 
 @dataclass(frozen=True, eq=False)
 class Observation:
-    """One run of the recogniser."""
+    """One run of the recogniser on one face."""
 
     time: float
     embedding: Floats
-    weak: bool
-    point: Floats
-    distances: Floats  # to everyone in the matcher
+    weak: bool  # a side view, or partly hidden
+    point: Floats  # in the matcher's space
+    distances: Floats  # to everyone enrolled
 
     @classmethod
     def of(cls, matcher: Matcher, embedding: Floats, time: float, *, weak: bool) -> "Observation":
@@ -76,101 +74,120 @@ class Observation:
 
 @dataclass(eq=False)
 class Evidence:
-    """The recent looks at one face, and whose it is taken to be."""
+    """The recent observations of one face, and the person they point to."""
 
-    limits: TrackThresholds
-    tries: float = 1.0  # how many different views have failed to earn a name, plus one
-    row: int | None = None  # of the named person, in the matcher
-    looks: deque[Observation] = field(default_factory=lambda: deque(maxlen=_MOST_KEPT))
-    distances: Floats = field(init=False)  # pooled, to everyone
-    point: Floats = field(init=False)  # pooled
-    _on_trial: bool = False
-
-    def add(self, look: Observation) -> None:
-        if self.row is None and self.looks:
-            last = self.looks[-1]
-            novelty = min(1.0, self.apart(look) / self.limits.same_face)
-            self.tries += novelty * min(1.0, (look.time - last.time) / _ONE_VIEW) * _weight(look)
-        self.looks.append(look)
-        while len(self.looks) > _KEPT and self._age(self.looks[1]) >= PROOF:
-            self.looks.popleft()
-        self._decide()
-
-    def restart(self, look: Observation) -> None:
-        """Starts again from this look, with a name that the next ones must bear out."""
-        self.looks.clear()
-        self._on_trial = True
-        self.add(look)
-
-    def apart(self, look: Observation) -> float:
-        """From a look to this face as it has lately been."""
-        return float(self.limits.matcher.space.distances(look.point, self.point[None])[0])
-
-    def from_name(self, look: Observation) -> float:
-        """From a look to the person whom this face is taken for."""
-        return math.inf if self.row is None else float(look.distances[self.row])
+    thresholds: TrackThresholds
+    attempts: float = 1.0  # one, plus the number of different views that got no name
+    row: int | None = None  # of the named person, in the matcher's index
+    observations: deque[Observation] = field(
+        default_factory=lambda: deque(maxlen=_MAX_OBSERVATIONS)
+    )
+    distances: Floats = field(init=False)  # to everyone enrolled, averaged over time
+    point: Floats = field(init=False)  # averaged likewise
+    _provisional: bool = False  # the name must pass the naming threshold again
 
     @property
-    def is_young(self) -> bool:
-        return self._age(self.looks[0]) < PROOF
+    def settings(self) -> TrackerSettings:
+        return self.thresholds.settings
+
+    @property
+    def is_new(self) -> bool:
+        """Whether the face has been observed too briefly to be named."""
+        return self._age(self.observations[0]) < self.settings.confirm_time
 
     @property
     def is_promising(self) -> bool:
-        """Whether a few more looks like the last might earn a name."""
-        last = self.looks[-1].distances
-        return self.row is None and last.size > 0 and last.min() <= self.limits.naming(self.tries)
+        """Whether a few more observations like the last would give it a name."""
+        last = self.observations[-1].distances
+        if self.row is not None or not last.size:
+            return False
+        return bool(last.min() <= self.thresholds.naming(self.attempts))
 
-    def rebase(self, limits: TrackThresholds) -> None:
-        """Judges the same looks again, after people were enrolled, renamed or forgotten."""
-        matcher = limits.matcher
-        if self.row is not None:
-            rows = np.flatnonzero(matcher.index.ids == self.limits.matcher.index.ids[self.row])
-            self.row = int(rows[0]) if rows.size else None
-        self.limits = limits
-        for _ in range(len(self.looks)):
-            old = self.looks.popleft()
-            self.looks.append(Observation.of(matcher, old.embedding, old.time, weak=old.weak))
+    def add(self, observation: Observation) -> None:
+        """Takes one more observation, and decides the name again."""
+        settings, kept = self.settings, self.observations
+        if self.row is None and kept:
+            # It counts as a whole attempt only if it is both different from the last and later.
+            different = min(1.0, self.distance_to_face(observation) / self.thresholds.same_face)
+            later = min(1.0, (observation.time - kept[-1].time) / settings.view_time)
+            self.attempts += different * later * self._weight(observation)
+        kept.append(observation)
+        while len(kept) > settings.window and self._age(kept[1]) >= settings.confirm_time:
+            kept.popleft()
         self._decide()
 
-    def _age(self, look: Observation) -> float:
-        return self.looks[-1].time - look.time
+    def restart(self, observation: Observation) -> None:
+        """Drops the earlier observations. The name stays only if the next ones confirm it."""
+        self.observations.clear()
+        self._provisional = True
+        self.add(observation)
+
+    def distance_to_face(self, observation: Observation) -> float:
+        """From an observation to this face as it has lately appeared."""
+        space = self.thresholds.matcher.space
+        return float(space.distances(observation.point, self.point[None])[0])
+
+    def distance_to_person(self, observation: Observation) -> float:
+        """From an observation to the named person; infinite if there is none."""
+        return math.inf if self.row is None else float(observation.distances[self.row])
+
+    def reassess(self, thresholds: TrackThresholds) -> None:
+        """Judges the same observations again, after people were enrolled, renamed or forgotten."""
+        matcher = thresholds.matcher
+        if self.row is not None:
+            rows = np.flatnonzero(matcher.index.ids == self.thresholds.matcher.index.ids[self.row])
+            self.row = int(rows[0]) if rows.size else None
+        self.thresholds = thresholds
+        again = [
+            Observation.of(matcher, o.embedding, o.time, weak=o.weak) for o in self.observations
+        ]
+        self.observations = deque(again, _MAX_OBSERVATIONS)
+        self._decide()
+
+    def _age(self, observation: Observation) -> float:
+        return self.observations[-1].time - observation.time
+
+    def _weight(self, observation: Observation) -> float:
+        return self.settings.weak_weight if observation.weak else 1.0
 
     def _decide(self) -> None:
         self._pool()
         if not self.distances.size:
             return
-        limits = self.limits
+        thresholds = self.thresholds
         if self.row is not None:
             own = self.distances[self.row]
-            limit = limits.naming() if self._on_trial else limits.keeping
-            self._on_trial &= self.is_young
-            overtaken = own - self.distances.min() > _CLEAR_LEAD * limits.unit
+            limit = thresholds.naming() if self._provisional else thresholds.keeping
+            self._provisional &= self.is_new
+            overtaken = own - self.distances.min() > self.settings.takeover_lead * thresholds.unit
             if own > limit or overtaken:
                 self.row = None
-        if self.row is None and not self.is_young:
+        if self.row is None and not self.is_new:
             self._try_naming()
 
     def _try_naming(self) -> None:
-        """Names a face whose latest looks all match, unless its earlier ones speak against it."""
-        start = max(index for index, look in enumerate(self.looks) if self._age(look) >= PROOF)
-        latest = list(self.looks)[start:]
-        worst = np.max([look.distances for look in latest], axis=0)
+        """Names a face whose latest observations all match, if their average matches too."""
+        settings, kept = self.settings, list(self.observations)
+        start = max(i for i, each in enumerate(kept) if self._age(each) >= settings.confirm_time)
+        latest = kept[start:]
+        worst = np.max([each.distances for each in latest], axis=0)
         row = int(worst.argmin())
-        if max(worst[row], self.distances[row]) <= self.limits.naming(self.tries):
+        if max(worst[row], self.distances[row]) <= self.thresholds.naming(self.attempts):
             self.row = row
-        elif worst[row] <= self.limits.naming(_MOST_TRIES):  # too good for earlier looks to matter
-            self.row, self.looks = row, deque(latest, self.looks.maxlen)
+        elif worst[row] <= self.thresholds.naming(settings.max_attempts):
+            # They pass the strictest threshold, so the earlier ones were just poor views.
+            self.row, self.observations = row, deque(latest, _MAX_OBSERVATIONS)
             self._pool()
 
     def _pool(self) -> None:
-        times = np.array([look.time for look in self.looks])
-        gaps = np.diff(times, prepend=times[0] - PROOF / 2).clip(0.01, _ONE_VIEW)
-        weights = gaps * np.exp((times - times[-1]) / _MEMORY) * list(map(_weight, self.looks))
+        """Averages the observations, each weighted by the time it covers, its age and quality."""
+        settings, kept = self.settings, self.observations
+        times = np.array([each.time for each in kept])
+        gaps = np.diff(times, prepend=times[0] - settings.confirm_time / 2)
+        weights = gaps.clip(0.01, settings.view_time)
+        weights *= np.exp((times - times[-1]) / settings.memory_time)
+        weights *= [self._weight(each) for each in kept]
         weights = (weights / weights.sum()).astype(np.float32)
-        self.distances = weights @ np.stack([look.distances for look in self.looks])
-        points = np.stack([look.point for look in self.looks])
-        self.point = self.limits.matcher.space.prepare(weights @ points)
-
-
-def _weight(look: Observation) -> float:
-    return _WEAK if look.weak else 1.0
+        self.distances = weights @ np.stack([each.distances for each in kept])
+        points = np.stack([each.point for each in kept])
+        self.point = self.thresholds.matcher.space.prepare(weights @ points)

@@ -1,86 +1,97 @@
-"""One face's visit: where it is, when to look at it, and whether it is still the same person."""
+"""One face over time: where it is, when to recognise it, and whether it is still the same person.
+
+A "jump" is a break in the picture: the face's pixels do not continue from the frame before, as
+after a cut or when someone steps into another's place.
+"""
 
 from facegauge.live.candidates import Candidate
 from facegauge.live.evidence import Evidence, Observation
 from facegauge.live.steady import Semaphore
 from facegauge.vision import Photo
 
-HOLD = 0.8  # seconds for which a face that is not found keeps its place
-_UNBROKEN = 0.35  # seconds; after a longer absence, looking alike is not enough
-
-# Seconds between looks: at a face whose answer is open, one that moves, and one that is still.
-_OPEN, _MOVING, _STILL = 0.095, 0.19, 1.0
-
-# Seconds for which a name outlasts looks that do not bear it out, by (weak, plainly another).
-_PATIENCE = {(False, True): 0.0, (False, False): 0.15, (True, True): 0.2, (True, False): 1.5}
-
 
 class Track:
     """Follows one person. Anyone else in their place gets a track of their own."""
 
     def __init__(
-        self, id: int, candidate: Candidate, look: Observation, evidence: Evidence
+        self, id: int, candidate: Candidate, observation: Observation, evidence: Evidence
     ) -> None:
         self.id = id
         self.evidence = evidence
-        self.semaphore = Semaphore()
-        self.candidate = self._examined = candidate
-        self.born = self.seen = self.trusted = self._looked = look.time
-        self.behind = look.time  # when it was last taken to be behind another face
+        self.semaphore = Semaphore(evidence.settings)
+        self.candidate = candidate
+        self.first_seen = self.last_seen = observation.time
+        self.last_confirmed = observation.time  # seen, with no doubt about who it is
+        self.last_occluded = observation.time  # taken to be behind another face
         self.hidden = False  # missing, with someone else where it might have been
-        self._doubted = False  # the last look did not bear it out
-        self._cut = False  # the picture has jumped since the last look that did
-        evidence.add(look)
+        self._settings = evidence.settings
+        self._observed_candidate, self._last_observed = candidate, observation.time
+        self._in_doubt = False  # the last observation did not match
+        self._jumped = False  # there was a jump since the last one that did
+        evidence.add(observation)
 
     def continues_as(self, candidate: Candidate, photo: Photo, time: float) -> bool:
-        """Whether this is plainly the same face, a moment later."""
-        last = self.candidate
-        return time - self.seen <= _UNBROKEN and (
-            candidate.looks_like(last) or (candidate.offset(last) < 0.3 and last.is_still_in(photo))
+        """Whether the pixels alone show that this is the same face, a moment later."""
+        last, same = self.candidate, self._settings.same_patch
+        return time - self.last_seen <= self._settings.max_gap and (
+            candidate.correlation(last) >= same
+            or (candidate.offset(last) < 0.3 and last.correlation_in(photo) >= same)
         )
 
-    def is_due(self, candidate: Candidate, time: float) -> bool:
-        """Whether a look at this continuing face could change the answer."""
-        waited = time - self._looked
-        if self._doubted or waited >= _STILL:
+    def needs_observation(self, candidate: Candidate, time: float) -> bool:
+        """Whether running the recogniser on this face now could change the answer."""
+        settings, evidence, waited = self._settings, self.evidence, time - self._last_observed
+        if self._in_doubt or waited >= settings.still_interval:
             return True
-        if waited >= _OPEN and (self.evidence.is_young or self.evidence.is_promising):
+        if waited >= settings.undecided_interval and (evidence.is_new or evidence.is_promising):
             return True
-        return waited >= _MOVING and not candidate.looks_like(self._examined)
+        return (
+            waited >= settings.moving_interval
+            and candidate.correlation(self._observed_candidate) < settings.same_patch
+        )
 
-    def agrees(self, look: Observation, *, cut: bool) -> bool:
-        """Whether a look shows this person. After a cut it must be good enough to earn the name."""
-        evidence, limits = self.evidence, self.evidence.limits
-        limit = limits.naming() if cut or self._cut else limits.keeping
-        return evidence.apart(look) <= limits.same_face or evidence.from_name(look) <= limit
+    def matches(self, observation: Observation, *, jump: bool) -> bool:
+        """Whether an observation shows this person. After a jump the threshold is stricter."""
+        evidence, thresholds = self.evidence, self.evidence.thresholds
+        limit = thresholds.naming() if jump or self._jumped else thresholds.keeping
+        return (
+            evidence.distance_to_face(observation) <= thresholds.same_face
+            or evidence.distance_to_person(observation) <= limit
+        )
 
-    def bears(self, look: Observation, *, cut: bool) -> bool:
-        """Whether a look that does not agree may yet be this person, turned or behind a hand."""
-        if look.weak and not (cut or self._cut):
+    def tolerates(self, observation: Observation, *, jump: bool) -> bool:
+        """Whether an observation that does not match may still be this person, turned or hidden."""
+        if observation.weak and not (jump or self._jumped):
             return True
-        nearest = min(self.evidence.apart(look), self.evidence.from_name(look))
-        patience = _PATIENCE[look.weak, nearest > self.evidence.limits.other_face]
-        return look.time - self.trusted < patience
+        settings, evidence = self._settings, self.evidence
+        nearest = min(
+            evidence.distance_to_face(observation), evidence.distance_to_person(observation)
+        )
+        if nearest > evidence.thresholds.other_face:
+            grace = settings.weak_other_grace if observation.weak else 0.0
+        else:
+            grace = settings.weak_mismatch_grace if observation.weak else settings.mismatch_grace
+        return observation.time - self.last_confirmed < grace
 
     def follow(self, candidate: Candidate, time: float) -> None:
-        """Moves on without a look."""
-        self.candidate, self.seen, self.hidden = candidate, time, False
-        if not self._doubted:
-            self.trusted = time
+        """Moves the track to the face's new place, without recognising it."""
+        self.candidate, self.last_seen, self.hidden = candidate, time, False
+        if not self._in_doubt:
+            self.last_confirmed = time
 
-    def examine(self, candidate: Candidate, look: Observation, *, cut: bool) -> None:
-        """Moves on with a look that it agrees with or bears."""
-        evidence, agreed = self.evidence, self.agrees(look, cut=cut)
-        self._cut |= cut
-        self._doubted = not agreed and (self._cut or not look.weak)
-        self._examined, self._looked = candidate, look.time
-        self.follow(candidate, look.time)
-        self._cut &= evidence.apart(look) > evidence.limits.same_face
-        # A weak look may bear a name out, but it is not held against one.
-        if not agreed or (look.weak and evidence.row is not None and not evidence.is_young):
+    def update(self, candidate: Candidate, observation: Observation, *, jump: bool) -> None:
+        """Moves the track, and adds the observation to its evidence if it matches."""
+        evidence, matched = self.evidence, self.matches(observation, jump=jump)
+        self._jumped |= jump
+        self._in_doubt = not matched and (self._jumped or not observation.weak)
+        self._observed_candidate, self._last_observed = candidate, observation.time
+        self.follow(candidate, observation.time)
+        self._jumped &= evidence.distance_to_face(observation) > evidence.thresholds.same_face
+        # A weak observation may confirm a name, but never counts against one.
+        if not matched or (observation.weak and evidence.row is not None and not evidence.is_new):
             return
-        if self._cut:  # only the name speaks for it
-            evidence.restart(look)
+        if self._jumped:  # it matches the named person, but not the face seen so far
+            evidence.restart(observation)
         else:
-            evidence.add(look)
-        self._cut = False
+            evidence.add(observation)
+        self._jumped = False

@@ -4,154 +4,171 @@ from collections import deque
 from itertools import count
 from typing import NamedTuple
 
+from facegauge.live.assignment import FORBIDDEN, assign
 from facegauge.live.candidates import Candidate, FrameDetector
 from facegauge.live.evidence import Evidence, Observation, TrackThresholds
-from facegauge.live.track import HOLD, Track
+from facegauge.live.track import Track
 from facegauge.vision import FaceFinder, Photo
 
-_REPLACED = 0.25  # seconds after which a face whose place a newcomer has taken is gone
-_BEHIND = 3.0  # seconds for which someone may stay behind another face
-_SAME_VISIT = 60.0  # seconds within which a stranger who is found again has not started afresh
 
+class _Unmatched(NamedTuple):
+    """A recognised face that has no track yet."""
 
-class _Examined(NamedTuple):
     candidate: Candidate
-    look: Observation
-    follows: Track | None  # the track that it continues, by its pixels
+    observation: Observation
+    continues: Track | None  # the track that its pixels continue
 
 
 class Tracker:
-    """Pixels carry a track from frame to frame; wherever they jump, recognition decides."""
+    """Follows faces by their pixels. Where the pixels jump, recognition decides."""
 
-    def __init__(self, limits: TrackThresholds) -> None:
-        self.limits = limits
+    def __init__(self, thresholds: TrackThresholds) -> None:
+        self.thresholds = thresholds
         self.tracks: list[Track] = []
+        self._settings = thresholds.settings
         self._ids = count(1)
-        self._detector = FrameDetector()
-        self._strangers: deque[Track] = deque(maxlen=16)  # who lately went without a name
+        self._detector = FrameDetector(self._settings)
+        self._recent_unnamed: deque[Track] = deque(maxlen=16)
 
-    def rebase(self, limits: TrackThresholds) -> None:
-        self.limits = limits
+    def reassess(self, thresholds: TrackThresholds) -> None:
+        """Judges every track again, after the gallery has changed."""
+        self.thresholds = thresholds
         for track in self.tracks:
-            track.evidence.rebase(limits)
+            track.evidence.reassess(thresholds)
 
-    def see(self, finder: FaceFinder, photo: Photo, time: float) -> None:
+    def update(self, finder: FaceFinder, photo: Photo, time: float) -> None:
         """Moves the tracks on to this frame, and starts one for each newcomer."""
         expected = [track.candidate for track in self.tracks if not track.hidden]
         candidates = self._detector.candidates(finder, photo, time, expected)
-        continuing = self._continuing(candidates, photo, time)
-        free, examined = list(self.tracks), []
+        continuing = self._assign_by_pixels(candidates, photo, time)
+        missing, unmatched = list(self.tracks), []
         for candidate in candidates:
-            track, look = continuing.get(candidate), None
-            if track.is_due(candidate, time) if track else self._is_worth_a_look(candidate):
-                crowded = any(other.covers(candidate) for other in continuing if other != candidate)
-                look = self._look(finder, photo, candidate, time, crowded=crowded)
-            if look and not (track and track.agrees(look, cut=False)):
-                examined.append(_Examined(candidate, look, track))
+            track, observation = continuing.get(candidate), None
+            if track.needs_observation(candidate, time) if track else self._may_be_face(candidate):
+                covered = any(each.overlaps(candidate) for each in continuing if each != candidate)
+                observation = self._observe(finder, photo, candidate, time, covered=covered)
+            if observation and not (track and track.matches(observation, jump=False)):
+                unmatched.append(_Unmatched(candidate, observation, track))
             elif track:
-                free.remove(track)
-                if look:
-                    track.examine(candidate, look, cut=False)
+                missing.remove(track)
+                if observation:
+                    track.update(candidate, observation, jump=False)
                 else:
                     track.follow(candidate, time)
-        newcomers = self._reunite(examined, free)
-        self._admit(newcomers, free, time)
+        newcomers, missing = self._assign_by_recognition(unmatched, missing)
+        self._start_tracks(newcomers, missing, time)
 
-    def retire(self, time: float) -> list[Track]:
+    def remove_ended(self, time: float) -> list[Track]:
         """Ends and returns the tracks that were replaced, or have been missing for too long."""
-        ended = [track for track in self.tracks if self._is_gone(track, time)]
+        ended = [track for track in self.tracks if self._has_ended(track, time)]
         self.tracks = [track for track in self.tracks if track not in ended]
-        self._strangers.extend(track for track in ended if track.evidence.row is None)
-        while self._strangers and time - self._strangers[0].seen > _SAME_VISIT:
-            self._strangers.popleft()
+        recent = self._recent_unnamed
+        recent.extend(track for track in ended if track.evidence.row is None)
+        while recent and time - recent[0].last_seen > self._settings.attempt_memory:
+            recent.popleft()
         return ended
 
     def clear(self) -> list[Track]:
         """Ends and returns every track, and keeps nothing of them."""
-        ended, self.tracks, self._detector = self.tracks, [], FrameDetector()
-        self._strangers.clear()
+        ended, self.tracks, self._detector = self.tracks, [], FrameDetector(self._settings)
+        self._recent_unnamed.clear()
         return ended
 
-    def _continuing(
+    def _assign_by_pixels(
         self, candidates: list[Candidate], photo: Photo, time: float
     ) -> dict[Candidate, Track]:
-        pairs = [(s.offset(t.candidate), s, t) for s in candidates for t in self.tracks]
-        continuing: dict[Candidate, Track] = {}
-        for _, candidate, track in sorted((p for p in pairs if p[0] < 1), key=lambda p: p[0]):
-            unclaimed = candidate not in continuing and track not in continuing.values()
-            if unclaimed and track.continues_as(candidate, photo, time):
-                continuing[candidate] = track
-        return continuing
+        def cost(candidate: Candidate, track: Track) -> float:
+            offset = candidate.offset(track.candidate)
+            return (
+                offset if offset < 1 and track.continues_as(candidate, photo, time) else FORBIDDEN
+            )
 
-    def _is_worth_a_look(self, candidate: Candidate) -> bool:
-        return candidate.is_sure or any(candidate.offset(t.candidate) < 1 for t in self.tracks)
+        pairs = assign([[cost(each, track) for track in self.tracks] for each in candidates])
+        return {candidates[row]: self.tracks[column] for row, column in pairs}
 
-    def _look(
-        self, finder: FaceFinder, photo: Photo, candidate: Candidate, time: float, *, crowded: bool
+    def _assign_by_recognition(
+        self, faces: list[_Unmatched], tracks: list[Track]
+    ) -> tuple[list[_Unmatched], list[Track]]:
+        """Gives faces to the tracks that they match, or else to those whose place they are in.
+
+        Returns the faces and the tracks that are left over.
+        """
+        for cost in (self._identity_cost, self._place_cost):
+            pairs = dict(assign([[cost(face, track) for track in tracks] for face in faces]))
+            for row, column in pairs.items():
+                (candidate, observation, continues), track = faces[row], tracks[column]
+                track.update(candidate, observation, jump=track is not continues)
+            faces = [face for row, face in enumerate(faces) if row not in pairs]
+            tracks = [track for column, track in enumerate(tracks) if column not in pairs.values()]
+        return faces, tracks
+
+    def _identity_cost(self, face: _Unmatched, track: Track) -> float:
+        if not track.matches(face.observation, jump=track is not face.continues):
+            return FORBIDDEN
+        distance = track.evidence.distance_to_face(face.observation) / self.thresholds.unit
+        # Place only breaks a tie, as between a person and their reflection.
+        return distance + 0.05 * face.candidate.offset(track.candidate)
+
+    def _place_cost(self, face: _Unmatched, track: Track) -> float:
+        offset, jump = face.candidate.offset(track.candidate), track is not face.continues
+        fits = offset < 1 and not track.hidden and track.tolerates(face.observation, jump=jump)
+        return offset if fits else FORBIDDEN
+
+    def _may_be_face(self, candidate: Candidate) -> bool:
+        near_a_track = any(candidate.offset(track.candidate) < 1 for track in self.tracks)
+        return near_a_track or candidate.is_sure(self._settings)
+
+    def _observe(
+        self, finder: FaceFinder, photo: Photo, candidate: Candidate, time: float, *, covered: bool
     ) -> Observation | None:
-        outline = candidate.outline or finder.confirm(photo, candidate.detection)
-        if outline is None:
+        """Runs the recogniser; None if the candidate turns out not to be a face."""
+        face = candidate.face or finder.confirm(photo, candidate.detection)
+        if face is None:
             return None
-        embedding = finder.describe(photo, outline).embedding
-        weak = crowded or outline.is_side_view or not outline.mesh_fits
-        return Observation.of(self.limits.matcher, embedding, time, weak=weak)
+        embedding = finder.describe(photo, face).embedding
+        weak = covered or face.is_side_view or not face.mesh_fits
+        return Observation.of(self.thresholds.matcher, embedding, time, weak=weak)
 
-    def _reunite(self, examined: list[_Examined], free: list[Track]) -> list[_Examined]:
-        """Gives faces to the free tracks, first by looks and then by place; returns the rest."""
-        offers = []
-        for index, (candidate, look, follows) in enumerate(examined):
-            for track in free:
-                cut, offset = track is not follows, candidate.offset(track.candidate)
-                if track.agrees(look, cut=cut):
-                    # Place only breaks a tie, as between a person and their reflection.
-                    rank = (0, track.evidence.apart(look) / self.limits.unit + 0.05 * offset)
-                elif offset < 1 and not track.hidden and track.bears(look, cut=cut):
-                    rank = (1, offset)
-                else:
-                    continue
-                offers.append((rank, index, track))
-        left = dict(enumerate(examined))
-        for _, index, track in sorted(offers, key=lambda offer: offer[0]):
-            if index in left and track in free:
-                candidate, look, follows = left.pop(index)
-                free.remove(track)
-                track.examine(candidate, look, cut=track is not follows)
-        return list(left.values())
-
-    def _admit(self, newcomers: list[_Examined], missing: list[Track], time: float) -> None:
+    def _start_tracks(self, newcomers: list[_Unmatched], missing: list[Track], time: float) -> None:
         """Starts tracks, and hides the missing ones that could be mistaken for someone in view."""
-        behind = [track for track in missing if self._is_behind_another(track, time)]
-        for track in behind:
-            track.behind = time
-        for candidate, look, _ in newcomers:
-            # Half a face beside the one that someone went behind says nothing yet.
-            if not (behind and self._covering(candidate, time)):
-                evidence = Evidence(self.limits, self._tries_so_far(look))
-                self.tracks.append(Track(next(self._ids), candidate, look, evidence))
+        occluded = [track for track in missing if self._is_occluded(track, time)]
+        for track in occluded:
+            track.last_occluded = time
+        for candidate, observation, _ in newcomers:
+            # Beside a face that hides someone, this is probably half of the hidden one.
+            if not (occluded and self._in_front_of(candidate, time)):
+                evidence = Evidence(self.thresholds, self._earlier_attempts(observation))
+                self.tracks.append(Track(next(self._ids), candidate, observation, evidence))
         for track in missing:
-            succeeded = any(other.born > track.seen for other in self.tracks)
-            track.hidden |= succeeded or bool(self._covering(track.candidate, time))
+            someone_came = any(other.first_seen > track.last_seen for other in self.tracks)
+            track.hidden |= someone_came or bool(self._in_front_of(track.candidate, time))
 
-    def _tries_so_far(self, look: Observation) -> float:
-        """A stranger who looks away and back gets a new track, but no fresh start."""
-        earlier = [t.evidence for t in (*self._strangers, *self.tracks) if t.evidence.row is None]
-        tries = (e.tries + 1 for e in earlier if e.apart(look) <= self.limits.unit)
-        return max(tries, default=1.0)
+    def _earlier_attempts(self, observation: Observation) -> float:
+        """A stranger who looks away and back gets a new track, but keeps the count of attempts."""
+        earlier = (track.evidence for track in (*self._recent_unnamed, *self.tracks))
+        same = (
+            each
+            for each in earlier
+            if each.row is None and each.distance_to_face(observation) <= self.thresholds.unit
+        )
+        return max((each.attempts + 1 for each in same), default=1.0)
 
-    def _covering(self, candidate: Candidate, time: float) -> list[Track]:
-        """The tracks seen in this frame that may hide a place."""
-        return [t for t in self.tracks if t.seen == time and t.candidate.may_hide(candidate)]
+    def _in_front_of(self, candidate: Candidate, time: float) -> list[Track]:
+        """The tracks seen in this frame that may hide the candidate's place."""
+        return [t for t in self.tracks if t.last_seen == time and t.candidate.may_hide(candidate)]
 
-    def _is_behind_another(self, track: Track, time: float) -> bool:
-        """Whether it went missing where someone is who was in view together with it."""
-        return any(other.born <= track.seen for other in self._covering(track.candidate, time))
+    def _is_occluded(self, track: Track, time: float) -> bool:
+        """Whether it went missing behind someone who was in view together with it."""
+        in_front = self._in_front_of(track.candidate, time)
+        return any(other.first_seen <= track.last_seen for other in in_front)
 
-    def _is_gone(self, track: Track, time: float) -> bool:
-        if track.seen == time:
+    def _has_ended(self, track: Track, time: float) -> bool:
+        if track.last_seen == time:
             return False
-        replaced = track.behind < time and self._covering(track.candidate, time)
+        settings = self._settings
+        replaced = track.last_occluded < time and self._in_front_of(track.candidate, time)
         return (
-            time - max(track.seen, track.behind) > HOLD
-            or time - track.seen > _BEHIND
-            or (bool(replaced) and time - track.trusted >= _REPLACED)
+            time - max(track.last_seen, track.last_occluded) > settings.hold_time
+            or time - track.last_seen > settings.occluded_time
+            or (bool(replaced) and time - track.last_confirmed >= settings.replaced_time)
         )

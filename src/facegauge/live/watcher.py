@@ -8,6 +8,7 @@ from facegauge.errors import UsageError
 from facegauge.live.address import Source
 from facegauge.live.evidence import TrackThresholds
 from facegauge.live.results import Change, Event, Frame, TrackedFace
+from facegauge.live.settings import TrackerSettings
 from facegauge.live.track import Track
 from facegauge.live.tracker import Tracker
 from facegauge.live.video import Video
@@ -15,43 +16,62 @@ from facegauge.matching.match import Match
 from facegauge.people.gallery import Gallery
 from facegauge.vision import Photo, PhotoSource
 
-_PAUSE = 5.0  # seconds between two frames, beyond which no visit carries over
-
 
 class Watcher:
-    """Follows the faces in one camera's frames, and notices changes to the gallery as it goes."""
+    """Follows the faces in one camera's frames, and notices changes to the gallery as it goes.
 
-    def __init__(self, gallery: Gallery) -> None:
+    Args:
+        gallery: The people to name.
+        settings: How faces are followed and named.
+
+    Example:
+        >>> watcher = Watcher(gallery)
+        >>> for step in range(8):
+        ...     frame = watcher.see("door.jpg", step / 10)
+        >>> [face.name for face in frame.faces]
+        ['Ada']
+    """
+
+    def __init__(self, gallery: Gallery, *, settings: TrackerSettings | None = None) -> None:
         self.gallery = gallery
-        self._tracker = Tracker(TrackThresholds(gallery.matcher()))
+        self.settings = settings or TrackerSettings()
+        self._tracker = Tracker(TrackThresholds(gallery.matcher(), self.settings))
         self._frame, self._time = -1, -math.inf
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
 
     def see(self, photo: PhotoSource | None, time: float, *, everyone: bool = False) -> Frame:
-        """Takes the next frame, or None to let time pass without one.
+        """Takes the next frame.
 
         Args:
+            photo: The frame, or None to let time pass without one.
             time: In seconds, on any clock. If it runs backwards, a new scene begins.
             everyone: Whether to give each face's distance to everyone enrolled.
+
+        Returns:
+            The faces in view, and the events that this frame caused.
+
+        Raises:
+            PhotoError: If the frame cannot be read.
+            UsageError: If the time is not a finite number.
         """
         if not math.isfinite(time):
             raise UsageError(f"expected a time in seconds, got {time}")
         picture = None if photo is None else Photo.of(photo)
-        with self._turn:
+        with self._lock:
             tracker, matcher = self._tracker, self.gallery.matcher()
-            ended = [] if 0 <= time - self._time <= _PAUSE else tracker.clear()
-            if matcher is not tracker.limits.matcher:
-                if matcher.profile != tracker.limits.matcher.profile:
+            ended = [] if 0 <= time - self._time <= self.settings.scene_gap else tracker.clear()
+            if matcher is not tracker.thresholds.matcher:
+                if matcher.profile != tracker.thresholds.matcher.profile:
                     ended += tracker.clear()
-                tracker.rebase(TrackThresholds(matcher))
+                tracker.reassess(TrackThresholds(matcher, self.settings))
             self._frame, self._time = self._frame + 1, time
             if picture:
-                tracker.see(self.gallery.finder, picture, time)
-            events = self._departures(ended + tracker.retire(time))
+                tracker.update(self.gallery.finder, picture, time)
+            events = self._departures(ended + tracker.remove_ended(time))
             faces = []
             for track in tracker.tracks:
                 match = track.semaphore.read(track.evidence, time)
-                if change := track.semaphore.settle(time, seen=track.seen == time):
+                if change := track.semaphore.settle(time, seen=track.last_seen == time):
                     events.append(
                         Event(change, self._frame, time, track.id, match.name, match.band)
                     )
@@ -61,8 +81,8 @@ class Watcher:
             return Frame(self._frame, time, faces, events, signal=picture is not None)
 
     def finish(self) -> list[Event]:
-        """Ends the scene: everyone who has arrived leaves."""
-        with self._turn:
+        """Ends the scene, and returns a `left` event for everyone who is still there."""
+        with self._lock:
             return self._departures(self._tracker.clear())
 
     def _departures(self, tracks: list[Track]) -> list[Event]:
@@ -73,7 +93,7 @@ class Watcher:
         ]
 
     def _face(self, track: Track, match: Match, *, everyone: bool) -> TrackedFace:
-        names, pooled = track.evidence.limits.matcher.index.names, track.evidence.distances
+        names, pooled = track.evidence.thresholds.matcher.index.names, track.evidence.distances
         return TrackedFace(
             name=match.name,
             nearest=match.nearest,
@@ -83,17 +103,34 @@ class Watcher:
             probability=match.probability,
             box=track.candidate.box,
             track=track.id,
-            held=track.seen != self._time,
+            held=track.last_seen != self._time,
             settled=track.semaphore.settled,
             distances=dict(zip(names, pooled.tolist(), strict=True)) if everyone else None,
         )
 
 
 def watch(gallery: Gallery, source: Source = 0, *, everyone: bool = False) -> Iterator[Frame]:
-    """Who is in each frame of a camera (by its index), a video file or a stream address.
+    """Says who is in each frame of a camera, a video file or a stream.
 
     A file gives every frame, timed by its own timestamps. A camera or stream gives the newest
     frame each time, and is reconnected when it drops.
+
+    Args:
+        gallery: The people to name.
+        source: A camera's index, a video file, or an address such as `rtsp://door.local/stream`.
+        everyone: Whether to give each face's distance to everyone enrolled.
+
+    Yields:
+        One `Frame` for each picture, with its faces and events.
+
+    Raises:
+        VideoError: If the source gives no picture at the start, or a file is cut off.
+
+    Example:
+        >>> for frame in watch(gallery, "door.mp4"):
+        ...     for event in frame.events:
+        ...         print(event)
+        0.6 s: Ada arrived (green)
     """
     watcher = Watcher(gallery)
     with Video(source) as video:
