@@ -89,7 +89,7 @@ def test_an_open_roster_follows_every_change(tmp_path_factory, steps):
             elif writer.store.person(name):
                 writer.forget(name) if action == "-" else writer.rename(name, "A", merge=True)
             with Gallery(path) as fresh:
-                followed, loaded = reader.matcher(), fresh.matcher()
+                followed, loaded = reader.matcher().index, fresh.matcher().index
             assert (followed.names, followed.photos) == (loaded.names, loaded.photos)
             np.testing.assert_allclose(followed.templates, loaded.templates, atol=1e-6)
 
