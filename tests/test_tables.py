@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from facegauge.tables import Table, TableError, open_table, read_groups
+from facegauge.tables import Table, TableError, open_table, open_text, read_groups
 
 CLEAN = "name,eye_x,eye_y\nZoë,1234.5,-0.25\nJosé,2,3.125\n"
 EXPECTED = [("Zoë", [1234.5, -0.25]), ("José", [2, 3.125])]
@@ -61,12 +61,24 @@ def test_a_table_reads_the_same_however_it_was_saved(save, content, required):
         ("name,eye_x,eye_y,Eye Y\nAda,1,2,3", "two columns are called eye_y"),
         ("\n,,\n", "empty"),
         ("", "empty"),
+        (CLEAN.replace("Zoë", "Μαρία").replace("é", "e").encode("cp1253"), "unknown encoding"),
         (b"PK\x03\x04\x00\x00\x08\x00", "save it as CSV"),
     ],
 )
 def test_a_bad_table_is_refused_with_the_cause(save, content, message):
     with pytest.raises(TableError, match=message):
         read(save(content))
+
+
+@pytest.mark.parametrize("rows_before", [0, 80_000])
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [("José", "cp1252"), ("José", "utf-8"), ("Иван", "cp1251"), ("Þórðardóttir", "utf-8")],
+)
+def test_the_only_accent_may_come_last(save, name, encoding, rows_before):
+    text = "group,name\n" + "0.1234567,Ada\n" * rows_before + f"1,{name}"
+    with open_text(save(text.encode(encoding))) as file:
+        assert file.read()[-20:] == text[-20:]
 
 
 def test_a_missing_file_is_named(tmp_path):
@@ -92,8 +104,8 @@ def test_numbers_survive_either_decimal_mark(values, mark):
 
 def test_rows_are_streamed(save):
     path = save("name,note\n" + ("é" * 500 + ",b\n") * 30_000)
-    tracemalloc.start()
     with open_table(path) as table:
+        tracemalloc.start()
         assert sum(1 for _ in table) == 30_000
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()

@@ -22,7 +22,7 @@ from pathlib import Path
 from typing import TextIO
 
 import numpy as np
-from charset_normalizer import from_bytes
+from charset_normalizer import from_path
 
 from facegauge.arrays import Floats
 from facegauge.errors import FacegaugeError
@@ -30,7 +30,9 @@ from facegauge.files import StrPath
 
 _DELIMITERS = "\t;|,"  # a tie goes to the earlier: commas also turn up in numbers and names
 _SAMPLE_LINES = 200
-_SAMPLE_BYTES = 1 << 20
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1251"]  # the likeliest first
+# Any bytes fit a code page. Read in the wrong one, "Иван" is "Èâàí".
+_GARBLED = re.compile(r"[¡-ÿ]{3}|\b[À-ÿ]{2}\b|[а-я][А-Я]")  # noqa: RUF001
 _SAVE_AS = "save it as CSV in UTF-8"
 _NUMERALS = {
     mark: re.compile(
@@ -161,22 +163,20 @@ def open_table(path: StrPath, *, required: Collection[str] = ()) -> Iterator[Tab
 def open_text(path: StrPath) -> Iterator[TextIO]:
     """Opens a table's lines, in whichever encoding a spreadsheet saved them."""
     try:
-        with Path(path).open("rb") as raw:
-            # The strip keeps the sample from ending in the middle of a character.
-            sample = raw.read(_SAMPLE_BYTES).rstrip(bytes(range(128, 256)))
-        fits = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf)
-        guess = min(fits, key=lambda fit: fit.encoding == "cp1252", default=None)  # fits anything
-        if guess is None or "\0" in str(guess):
-            raise TableError(f"{path}: not a text table; {_SAVE_AS}")
-        encoding = guess.encoding.replace("utf_8", "utf_8_sig")
-        file = Path(path).open(encoding=encoding, newline="")  # noqa: SIM115
+        with Path(path).open(encoding=_encoding(path), newline="") as file:
+            yield file
     except OSError as error:
         raise TableError(f"{path}: cannot read it: {error.strerror}") from error
-    with file:
-        try:
-            yield file
-        except (UnicodeError, csv.Error) as error:
-            raise TableError(f"{path}: cannot read it as a table ({error}); {_SAVE_AS}") from error
+    except (UnicodeError, csv.Error) as error:
+        raise TableError(f"{path}: cannot read it as a table ({error}); {_SAVE_AS}") from error
+
+
+def _encoding(path: StrPath) -> str:
+    fits = from_path(path, cp_isolation=_ENCODINGS, threshold=math.inf)
+    for fit in sorted(fits, key=lambda fit: _ENCODINGS.index(fit.encoding)):
+        if "\0" not in str(fit) and ("utf" in fit.encoding or not _GARBLED.search(str(fit))):
+            return fit.encoding.replace("utf_8", "utf_8_sig")
+    raise TableError(f"{path}: not a text table, or in an unknown encoding; {_SAVE_AS}")
 
 
 def read_groups(

@@ -29,6 +29,10 @@ def table(header, line):
         ("any_label.csv", table("who,x1,x2,x3", "{name},{0},{1},{2}")),
         ("german.csv", table("Person;E0;E1;E2", "{name};{0};{1};{2}").replace(".", ",")),
         ("one_cell.csv", table("name,embedding", '{name},"[{0}, {1}, {2}]"')),
+        *(
+            ("commas.tsv", table("name\tembedding", "{name}\t" + cell).replace(".", ","))
+            for cell in ("{0} {1} {2}", "[{0}; {1}; {2}]", "{0}, {1}, {2}")
+        ),
         ("box.csv", table("name,x1,y1,x2,y2,embedding", '{name},1,2,3,4,"[{0}, {1}, {2}]"')),
         ("place.csv", table("name,x,y,e0,e1,e2", "{name},7,8,{0},{1},{2}")),
         ("numpy_cell.tsv", table("name\tencoding", "{name}\t[ {0}  {1} {2}]")),
@@ -80,6 +84,7 @@ def test_a_bad_npz(tmp_path, arrays, problem):
         ("a.csv", "person,age\nAda,36", "expected a column called person, and"),
         ("a.csv", "e0,e1,e2\n0.1,0.2,0.3", "cannot tell which column"),
         ("a.csv", "name,embedding\nAda,[0.1 ... 0.2]", "row 2: the embedding is not a whole list"),
+        ("a.csv", "name;embedding\nAda;0,12,-0,56", "row 2: commas are both"),
         ("a.jsonl", json.dumps([{"person": "Ada", "embedding": [1, 2]}]), "one object a line"),
         ("a.jsonl", '{"name":1,"x":[1,2]}\n{"name":1,"x":[1,2,3]}', "line 2: 3 values"),
         ("a.jsonl", '{"name":1,"x":[1,2]}\n{"name":1,"x":[1,null]}', "line 2: the embedding holds"),

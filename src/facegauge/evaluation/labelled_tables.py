@@ -131,15 +131,23 @@ def _layout_without_header(table: Table) -> tuple[int, int | None, Callable[[Row
 
 
 def _listed(row: Row, column: int) -> Floats:
-    """A whole embedding in one cell, as Python or NumPy prints it."""
+    """A whole embedding in one cell, as Python, NumPy or a spreadsheet writes it."""
+    items = _items(row.text(column))
+    if len(items) > 2 and {*items[::2]} <= {"0", "-0"} and "." not in row.text(column):
+        raise row.error("commas are both decimal marks and separators; use decimal points")
     try:
-        return np.array(_items(row.text(column)), float)
+        return np.array(items, float)
     except ValueError as error:
         raise row.error("the embedding is not a whole list of numbers, like [0.1, -0.2]") from error
 
 
 def _items(cell: str) -> list[str]:
-    return cell.strip().strip("[]()").replace(",", " ").split()
+    """The numbers in a cell. In `0,12 -0,56`, which has other separators, commas are decimal."""
+    inside = cell.strip().strip("[]()").replace(";", " ").replace("−", "-")
+    spaced = [item for word in inside.split() if (item := word.strip(","))]
+    if "." not in inside and len(spaced) > 1:
+        return [item.replace(",", ".") for item in spaced]
+    return inside.replace(",", " ").split()
 
 
 def _json_records(path: StrPath) -> Iterator[_Record]:
