@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
-from pydantic import Field, ValidationError, model_validator
+from pydantic import Field, model_validator
 
 from facegauge.animals.denoiser import Denoiser
 from facegauge.animals.proportions import TRAIT_NAMES
@@ -15,8 +15,9 @@ from facegauge.animals.reference import Reference
 from facegauge.animals.stored import CastError, Figure, Six, Stored
 from facegauge.arrays import Floats
 from facegauge.files import StrPath, replacing
+from facegauge.formats import JsonFormat
 
-FORMAT = 1
+FORMAT = JsonFormat("cast", CastError)
 MOST_ANIMALS = 500
 _LARGEST_FILE = 20_000_000
 _DATA = files("facegauge") / "data"
@@ -41,14 +42,10 @@ class Animal(Stored):
         return path.read_text(encoding="utf-8") if path.is_file() else None
 
 
-class _Versioned(Stored):
-    format: int = Field(ge=1)
-
-
-class Cast(_Versioned):
+class Cast(Stored):
     """Everything that a match depends on, as one JSON file."""
 
-    format: int = FORMAT
+    format: int = FORMAT.version
     name: str
     animal_source: str
     human_source: str
@@ -85,7 +82,7 @@ class Cast(_Versioned):
     @cache
     def shipped() -> "Cast":
         """The twelve animals that come with facegauge."""
-        return Cast.model_validate_json((_DATA / "cast.json").read_bytes())
+        return FORMAT.parse(Cast, (_DATA / "cast.json").read_bytes(), "the shipped cast")
 
     @staticmethod
     def load(source: "CastSource") -> "Cast":
@@ -94,22 +91,9 @@ class Cast(_Versioned):
             return source or Cast.shipped()
         try:
             with Path(source).open("rb") as file:
-                text = file.read(_LARGEST_FILE).decode("utf-8-sig", "replace")
-            if (found := _Versioned.model_validate_json(text).format) > FORMAT:
-                raise CastError(
-                    f"{source}: a cast of format {found}, newer than this version's {FORMAT}; "
-                    "upgrade facegauge"
-                )
-            return Cast.model_validate_json(text)
+                return FORMAT.parse(Cast, file.read(_LARGEST_FILE), source)
         except OSError as error:
             raise CastError(f"{source}: cannot read it: {error.strerror}") from error
-        except ValidationError as error:
-            first = error.errors()[0]
-            place = ".".join(map(str, first["loc"])) or "the file"
-            raise CastError(
-                f"{source}: not a usable cast ({place}: {first['msg']}); "
-                "make one with `facegauge cast build`"
-            ) from error
 
     def save(self, path: StrPath) -> None:
         # One line for each six values, so that the file can be read and compared.

@@ -4,15 +4,16 @@ import tomllib
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from facegauge.errors import ModelError
 from facegauge.files import StrPath
+from facegauge.formats import JsonFormat
 from facegauge.models.download import Weights, sha256_of
 from facegauge.models.runtime import Input
 from facegauge.models.spec import BUILT_IN, MAX_VIEW, ModelSpec
 
-FORMAT = 1
+FORMAT = JsonFormat("model card", ModelError)
 _MAX_BYTES = 100_000
 
 Sha256 = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
@@ -23,7 +24,7 @@ class Card(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
-    format: Literal[1] = 1
+    format: int = FORMAT.version
     name: Annotated[str, Field(min_length=1, max_length=64)]
     file: str
     sha256: Sha256 | None = None
@@ -79,12 +80,7 @@ class Card(BaseModel):
             raise ModelError(f"{path}: {error.strerror}") from error
         except (ValueError, RecursionError) as error:
             raise ModelError(f"{path}: not a model card; its TOML is broken ({error})") from error
-        if isinstance(version := fields.get("format"), int) and version > FORMAT:
-            raise ModelError(f"{path}: format {version} is newer than {FORMAT}; upgrade facegauge")
-        try:
-            return cls.model_validate(fields)
-        except ValidationError as error:
-            raise ModelError(f"{path}: not a valid model card; {first_problem(error)}") from error
+        return FORMAT.validate(cls, fields, path)
 
     @property
     def recogniser(self) -> ModelSpec:
@@ -93,12 +89,3 @@ class Card(BaseModel):
         return ModelSpec(
             name=self.name, weights=weights, expects=expects, view=self.view, stretch=self.stretch
         )
-
-
-def first_problem(error: ValidationError) -> str:
-    """Pydantic's first complaint, on one line."""
-    # A misspelt key also leaves the right one missing; the misspelling is the better clue.
-    first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
-    keys = ".".join(key for key in map(str, first["loc"]) if key.isidentifier() and key != "float")
-    message = first["msg"].removeprefix("Value error, ")
-    return f"{keys}: {message}" if keys else message

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
-from typing import BinaryIO, Literal
+from typing import BinaryIO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 import numpy as np
@@ -16,8 +16,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from facegauge.arrays import EMBEDDING
 from facegauge.errors import GalleryError, ProfileError
+from facegauge.formats import JsonFormat, first_problem
 from facegauge.matching.profile import Profile
-from facegauge.models.cards import first_problem
 from facegauge.people import names
 from facegauge.people.embeddings import checked
 from facegauge.people.model import Model, adopted_in
@@ -25,7 +25,7 @@ from facegauge.people.store import Sample, Store
 from facegauge.vision import Quality
 from facegauge.vision.crop import CROP_SIDE
 
-FORMAT = 1
+FORMAT = JsonFormat("export", GalleryError)
 _MAX_PART = 1_000_000  # bytes in the contents, one photo's line or one crop
 _MAX_GROWTH = 20  # on unpacking; crops and embeddings hardly compress
 _CONTENTS, _PHOTOS, _CROP = "gallery.json", "photos.jsonl", "crops/{}.jpg"
@@ -46,10 +46,16 @@ class _ExportPart(BaseModel):
 class Contents(_ExportPart):
     """What the photos in an export have in common."""
 
-    format: Literal[1] = 1
+    format: int = FORMAT.version
     model: Model
     profile: Profile | None
     photos: int = Field(gt=0)
+
+    @field_validator("profile", mode="before")
+    @classmethod
+    def _migrated(cls, profile: object) -> object:
+        """A profile has a format of its own."""
+        return Profile.parse(json.dumps(profile)) if isinstance(profile, dict) else profile
 
     @field_validator("model")
     @classmethod
@@ -138,13 +144,7 @@ class Archive:
             raise ValueError(f"the file unpacks to over {_MAX_GROWTH} times its size")
         if {entry.compress_type for entry in self._zip.infolist()} - {ZIP_STORED, ZIP_DEFLATED}:
             raise ValueError("it is packed in an unusual way")  # which unpacks without bound
-        fields = json.loads(self._read(_CONTENTS))
-        version = fields.get("format") if isinstance(fields, dict) else None
-        if isinstance(version, int) and version > FORMAT:
-            raise GalleryError(
-                f"{self.path}: its format {version} is newer than {FORMAT}; upgrade facegauge"
-            )
-        contents = Contents.model_validate(fields)
+        contents = FORMAT.parse(Contents, self._read(_CONTENTS), f"{self.path}, {_CONTENTS}")
         if not contents.model.length:
             raise ValueError("it does not give the embeddings' length")
         if contents.profile:
@@ -184,5 +184,5 @@ class Archive:
         except (*_DAMAGE, ProfileError) as error:
             cause = first_problem(error) if isinstance(error, ValidationError) else error
             raise GalleryError(
-                f"{self.path}: not a sound export, so nothing was imported; {part}: {cause}"
+                f"{self.path}: not a valid export, so nothing was imported; {part}: {cause}"
             ) from error

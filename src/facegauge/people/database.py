@@ -8,33 +8,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from facegauge.errors import GalleryError
+from facegauge.people import migrations
 
-FORMAT = 1
-_APPLICATION = int.from_bytes(b"FGau")
 _PATIENCE = 60.0  # seconds to wait for another process's write
-_SCHEMA = (
-    "CREATE TABLE settings (key TEXT PRIMARY KEY, value NOT NULL)",
-    """CREATE TABLE people (
-        id INTEGER PRIMARY KEY AUTOINCREMENT,
-        key TEXT NOT NULL UNIQUE,
-        name TEXT NOT NULL,
-        photos INTEGER NOT NULL,
-        mean BLOB NOT NULL,
-        revision INTEGER NOT NULL
-    )""",
-    "CREATE INDEX people_by_revision ON people (revision)",
-    """CREATE TABLE photos (
-        id INTEGER PRIMARY KEY AUTOINCREMENT,
-        person INTEGER NOT NULL REFERENCES people ON DELETE CASCADE,
-        file TEXT,
-        embedding BLOB NOT NULL,
-        size INTEGER, sharpness REAL, brightness REAL, turn REAL,
-        crop BLOB
-    )""",
-    "CREATE INDEX photos_by_person ON photos (person)",
-    f"PRAGMA application_id = {_APPLICATION}",
-    f"PRAGMA user_version = {FORMAT}",
-)
 DAMAGED = "it is damaged; restore it from a backup, or start a new gallery"
 _REMEDIES = {
     "SQLITE_BUSY": "another program has kept it locked; close that and try again",
@@ -101,14 +77,13 @@ class Database:
             with self.transaction(write=True) as sql:
                 if self._is_blank():
                     self.path.chmod(0o600)
-                    for statement in _SCHEMA:
-                        sql.execute(statement)
-        if self._pragma("application_id") != _APPLICATION:
+                    migrations.create(sql)
+        if self._pragma("application_id") != migrations.APPLICATION:
             raise GalleryError(f"{self.path}: {_REMEDIES['SQLITE_NOTADB']}")
-        if (version := self._pragma("user_version")) > FORMAT:
-            raise GalleryError(
-                f"{self.path}: its format {version} is newer than {FORMAT}; upgrade facegauge"
-            )
+        if self._pragma("user_version") != migrations.FORMAT.version:
+            with self.transaction(write=True) as sql:  # another process may have been first
+                migrations.FORMAT.migrate(sql, self._pragma("user_version"), self.path)
+                sql.execute(f"PRAGMA user_version = {migrations.FORMAT.version}")
 
     def _is_blank(self) -> bool:
         # SQLite takes a one-byte file for an empty one, but it is someone's file.

@@ -8,9 +8,10 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 
 from facegauge.errors import GalleryError, ProfileError, UsageError
 from facegauge.files import StrPath
+from facegauge.formats import first_problem
 from facegauge.matching.profile import Profile
 from facegauge.matching.space import Metric
-from facegauge.models.cards import Card, Sha256, first_problem
+from facegauge.models.cards import Card, Sha256
 from facegauge.models.spec import (
     BUILT_IN,
     DEFAULT_RECOGNISER,
