@@ -6,11 +6,12 @@ python -m scripts.fit_cast
 import numpy as np
 
 from facegauge.animals import Animal, Cast
-from facegauge.animals.build import with_animals
+from facegauge.animals.balance import balance
 from facegauge.animals.frontality import GATE
+from facegauge.animals.landmarks import read_landmark_table
 from facegauge.animals.proportions import TRAITS
 from facegauge.animals.reference import Reference
-from facegauge.animals.species import ENOUGH_FACES, read_species
+from facegauge.animals.species import ENOUGH_FACES, group_species
 from scripts import cast_docs, datasets
 from scripts.fit_denoiser import Photos, denoised, fit_denoiser, load_photos
 
@@ -36,22 +37,15 @@ ANIMAL_SOURCE = (
 HUMAN_SOURCE = "Labeled Faces in the Wild (Huang et al. 2007): one photo a person, shuffled."
 
 SEED = 0
-NOISE_PAIRS = 300
 
 
 def reference_of(values: np.ndarray, photos: Photos, rng: np.random.Generator) -> Reference:
-    """Six values a person and nothing else, in an order that says nothing about who is who."""
-    people = [rng.permutation(rows) for rows in photos.rows_by_person()]
-    chosen = values[[rows[0] for rows in people]].round(4)
-    differences = np.array([values[rows[0]] - values[rows[1]] for rows in people if len(rows) > 1])
-    noise = rng.permutation(differences)[:NOISE_PAIRS].round(4)
-    # Sorting first means that the seed cannot be used to undo the shuffle.
-    chosen, noise = (rng.permutation(rows[np.lexsort(rows.T)]) for rows in (chosen, noise))
-    return Reference(people=chosen.tolist(), noise=noise.tolist())
+    return Reference.of([values[rows] for rows in photos.rows_by_person()], rng)
 
 
 def measure_animals() -> list[Animal]:
-    table = {each.name: each for each in read_species(datasets.DATA / "animal_landmarks.csv")}
+    faces = read_landmark_table(datasets.DATA / "animal_landmarks.csv")
+    table = {each.name: each for each in group_species(faces)}
     animals = [
         table[label].summarise().replace(name=name, species=it, portrait=name)
         for name, (label, it) in ANIMALS.items()
@@ -81,7 +75,7 @@ def fit_cast(photos: Photos, animals: list[Animal]) -> Cast:
         steady=reference_of(unseen[passes], photos[passes], rng),
         flat=reference_of(photos.flat[passes], photos[passes], rng),
     )
-    return with_animals(unbalanced, animals)
+    return balance(unbalanced)
 
 
 if __name__ == "__main__":

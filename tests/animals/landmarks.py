@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from facegauge.animals.species import COLUMNS
+from facegauge.animals.landmarks import COLUMNS
 
 
 def face_with(length=0.8, spacing=0.5, tilt=10.0, mouth=0.6, nose=0.5, to_lip=0.25):

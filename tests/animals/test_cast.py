@@ -1,15 +1,24 @@
 import json
+import shutil
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 
-from facegauge.animals import Cast, CastError, build_cast
+from facegauge.animals import AnimalMatcher, Cast, CastError, build_cast
+from facegauge.animals.build import PRIMATE
 from facegauge.animals.proportions import TRAIT_NAMES
 from facegauge.animals.ranking import Ranker
 from facegauge.animals.species import is_near_frontal
-from facegauge.tables import TableError
+from facegauge.errors import UsageError
+from facegauge.tables import TableError, plain_name
 from tests.animals.landmarks import face_with, landmark_table
+
+
+def spread(cast):
+    people = cast.steady.simulate(40_000, np.random.default_rng(1))
+    wins = np.bincount(Ranker(cast).winners(people), minlength=len(cast.animals))
+    return wins.max() / wins.min()
 
 
 @pytest.fixture
@@ -50,9 +59,7 @@ def test_the_shipped_animals_are_those_of_the_landmark_table(data):
 @pytest.mark.parametrize("count", [2, 5, 30])
 def test_a_cast_of_any_size_is_balanced_and_survives_saving(build, tmp_path, count):
     cast = build(landmark_table([f"pet {number}" for number in range(count)])).cast
-    people = cast.steady.simulate(40_000, np.random.default_rng(1))
-    wins = np.bincount(Ranker(cast).winners(people), minlength=count)
-    assert wins.max() / wins.min() < 1.2
+    assert spread(cast) < 1.2
     cast.save(tmp_path / "pets.json")
     assert Cast.load(tmp_path / "pets.json") == cast
 
@@ -72,11 +79,69 @@ def test_a_bad_value_is_named_by_its_row(build):
         build("\n".join(lines))
 
 
-def test_apes_monkeys_and_barely_measured_species_are_left_out(build):
-    text = landmark_table(["cat", "Cape buffalo", "Great ape", "olivebaboon", "Total"])
+def test_our_own_cast_has_no_apes_or_monkeys():
+    ours = [plain_name(f"{animal.name} {animal.species}") for animal in Cast.shipped().animals]
+    assert list(filter(PRIMATE.search, [*ours, "great_ape"])) == ["great_ape"]
+
+
+def test_a_users_apes_and_monkeys_are_kept_with_a_warning_and_a_summary_row_is_not(build):
+    text = landmark_table(["Cape buffalo", "Monkey D. Luffy", "olivebaboon", "Total"])
     built = build("\n".join(text.splitlines()[:-4]))
-    assert built.cast.names == built.thin == ("Cape buffalo", "cat")
-    assert [each.species for each in built.left_out] == ["Great ape", "olivebaboon", "Total"]
+    assert built.cast.names == built.thin == ("Cape buffalo", "Monkey D. Luffy", "olivebaboon")
+    assert built.warnings[-1].endswith("share the cast: Monkey D. Luffy, olivebaboon.")
+    assert [each.species for each in built.left_out] == ["Total"]
+
+
+def test_new_weights_are_balanced_whether_given_or_edited_by_hand(tmp_path):
+    weights = {"mouth_width": 3, "Eye tilt": 0}
+    built = build_cast(species=Cast.shipped().names[:5], weights=weights).cast
+    assert built.weights == (1.2, 1.2, 0, 3, 1, 1)
+    assert spread(built) < 1.1
+
+    edited = built.model_dump() | {"weights": [5, 1, 1, 0, 0, 1]}
+    (tmp_path / "edited.json").write_text(json.dumps(edited))
+    assert spread(Cast.load(tmp_path / "edited.json")) > 1.5
+    assert spread(AnimalMatcher(cast=tmp_path / "edited.json").cast) < 1.1
+    assert spread(build_cast(tmp_path / "edited.json").cast) < 1.1
+
+
+def test_an_unedited_cast_is_used_as_it_is_even_from_before_fingerprints():
+    assert Cast.shipped().balanced_for == Cast.shipped().fingerprint
+    older = Cast.shipped().replace(balanced_for=None)
+    assert AnimalMatcher(cast=older).cast is older
+    assert not older.replace(weights=[1] * 6).is_balanced
+
+
+@pytest.mark.parametrize(
+    ("weights", "message"),
+    [
+        ({"ears": 1}, "no trait is called ears; choose from face_length"),
+        ({"eye_tilt": -1}, "0 to 1,000"),
+        (dict.fromkeys(TRAIT_NAMES, 0), "every weight is 0"),
+    ],
+)
+def test_senseless_weights_are_refused(weights, message):
+    with pytest.raises(UsageError, match=message):
+        build_cast(weights=weights)
+
+
+def test_a_folder_of_people_becomes_the_reference(orl, tmp_path):
+    for number in range(1, 31):  # some as a folder, and some as one loose photo
+        place = tmp_path / (f"s{number}/1.pgm" if number % 2 else f"s{number}.pgm")
+        place.parent.mkdir(exist_ok=True)
+        shutil.copy(orl / f"s{number}/1.pgm", place)
+    few = ["alpaca", "fox", "horse"]
+    built = build_cast(species=few, people=tmp_path)
+    assert 20 <= len(built.cast.steady.people) <= 30
+    assert spread(built.cast) < 1.1
+    theirs, ours = (
+        np.bincount(Ranker(cast).winners(built.cast.steady.values)).max()
+        for cast in (built.cast, build_cast(species=few).cast)
+    )
+    assert theirs < 15 < ours  # of these people, under the commonest animal
+    assert "s1" not in built.cast.model_dump_json()
+    with pytest.raises(CastError, match="needs 20 people who face the camera, and it has 1"):
+        build_cast(people=tmp_path / "s1")
 
 
 def test_species_can_be_chosen(build):
@@ -89,10 +154,10 @@ def test_species_can_be_chosen(build):
 def test_a_table_that_cannot_make_a_cast_says_why(build):
     one_each = landmark_table(["cat", "dog"], faces=1)
     with pytest.raises(CastError, match=r"0 can be used.*--min-faces"):
-        build(one_each)
-    assert len(build(one_each, min_faces=1).cast.animals) == 2
+        build(one_each, min_faces=3)
+    assert "one picture" in build(one_each).warnings[0]
     with pytest.raises(CastError, match="cat and kitten have the same proportions"):
-        build(one_each + one_each.splitlines()[1].replace("cat", "kitten"), min_faces=1)
+        build(one_each + one_each.splitlines()[1].replace("cat", "kitten"))
 
 
 def test_degenerate_and_turned_faces_are_not_measured():
@@ -105,7 +170,7 @@ def test_degenerate_and_turned_faces_are_not_measured():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 2, "animals": "anything"}, "format 2, newer .* upgrade"),
+        ({"format": 2, "animals": "anything"}, "format 2 is newer.* upgrade"),
         ({"weights": [1, 2]}, "weights"),
         ({"weights": [0] * 6}, "one must be positive"),
         ({"weights": [float("nan")] * 6}, "weights"),
@@ -121,7 +186,7 @@ def test_a_bad_cast_file_is_refused(tmp_path, change, message):
 
 
 def test_a_file_that_is_no_cast_is_refused(demo, tmp_path):
-    with pytest.raises(CastError, match="not a usable cast"):
+    with pytest.raises(CastError, match="not a valid cast"):
         Cast.load(demo["hopper"])
     with pytest.raises(CastError, match="cannot read it"):
         Cast.load(tmp_path / "gone.json")

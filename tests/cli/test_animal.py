@@ -73,6 +73,7 @@ def test_the_articles_stages_can_be_chosen(cli, demo, options, method):
         "cast audit --groups me.jpg",
         "cast audit --size 0",
         "cast build me.jpg --out me.jpg",
+        "cast build --weight eye_tilt",
     ],
 )
 def test_wrong_usage_is_refused_and_harms_nothing(cli, demo, tmp_path, line):
@@ -90,11 +91,11 @@ def test_a_card_replaces_an_earlier_one(cli, demo, tmp_path, card):
 
 
 def test_a_users_own_cast_serves_the_match_the_card_and_the_audit(cli, demo, orl, tmp_path):
-    names = ["[red]cat", "dog", "hen"]
-    (tmp_path / "pets.csv").write_text(landmark_table([*names, "gorilla"]))
+    names = ["[red]cat", "dog", "gorilla"]
+    (tmp_path / "pets.csv").write_text(landmark_table(names))
     built = cli("cast", "build", "pets.csv", "--json")
     assert [animal["name"] for animal in built.lines[0]["animals"]] == names
-    assert "Left out gorilla" in built.err
+    assert "share the cast: gorilla" in built.err
 
     run = cli("animal", demo["hopper"], "--cast", "pets-cast.json", "--card", "card.png")
     assert all(name in run.out for name in names)

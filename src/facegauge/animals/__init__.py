@@ -1,7 +1,7 @@
 """Which of twelve animals does a face resemble? For fun, but fair and repeatable."""
 
 from facegauge.animals.audit import Audit, audit_cast
-from facegauge.animals.build import BuiltCast, build_cast
+from facegauge.animals.build import BuiltCast, SkippedSpecies, build_cast
 from facegauge.animals.cast import Animal, Cast
 from facegauge.animals.frontality import Frontality, TurnedFaceError
 from facegauge.animals.matcher import AnimalMatcher
@@ -25,6 +25,7 @@ __all__ = [
     "Percentile",
     "Raw",
     "Resemblance",
+    "SkippedSpecies",
     "TraitReason",
     "TurnedFaceError",
     "audit_cast",

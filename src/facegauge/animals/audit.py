@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from facegauge.animals.balance import load_balanced
 from facegauge.animals.cast import Cast, CastSource
 from facegauge.animals.frontality import Frontality
 from facegauge.animals.outcome import AuditPopulation, Fairness, Outcome
@@ -89,7 +90,7 @@ def audit_cast(
         raise UsageError(f"expected a size of 100 to {LARGEST_SIZE:,} and a seed of 0 or more")
     if groups and faces is None:
         raise UsageError("groups divide people's photos; give those too")
-    cast = Cast.load(cast)
+    cast = load_balanced(cast)
     rankers = [Ranker(cast, method) for method in METHODS]
     people = np.quantile(cast.flat.values, [0.01, 0.99], axis=0).T.tolist()
     animals = np.quantile(cast.proportions, [0, 1], axis=0).T.tolist()

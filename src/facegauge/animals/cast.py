@@ -1,6 +1,8 @@
 """A cast: the animals, the people they are set against, and the fitted corrections."""
 
+import hashlib
 import re
+from contextlib import suppress
 from functools import cache, cached_property
 from importlib.resources import files
 from pathlib import Path
@@ -10,7 +12,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from facegauge.animals.denoiser import Denoiser
-from facegauge.animals.proportions import TRAIT_NAMES
+from facegauge.animals.proportions import TRAIT_NAMES, TRAITS
 from facegauge.animals.reference import Reference
 from facegauge.animals.stored import CastError, Figure, Six, Stored
 from facegauge.arrays import Floats
@@ -19,7 +21,7 @@ from facegauge.formats import JsonFormat
 
 FORMAT = JsonFormat("cast", CastError)
 MOST_ANIMALS = 500
-_LARGEST_FILE = 20_000_000
+_LARGEST_FILE = 100_000_000
 _DATA = files("facegauge") / "data"
 
 
@@ -33,7 +35,10 @@ class Animal(Stored):
     low: Six  # the 95% interval of each median
     high: Six
     offset: Figure = 0.0  # taken off its squared distance, so that it wins its share
-    portrait: str | None = Field(default=None, pattern="^[a-z]+$")
+    portrait: str | None = Field(default=None, pattern="^[a-z]+$")  # a drawing of ours
+    picture: str | None = Field(  # a user's own portrait
+        default=None, pattern="^data:image/webp;base64,[A-Za-z0-9+/=]+$", repr=False
+    )
 
     @property
     def svg(self) -> str | None:
@@ -51,6 +56,7 @@ class Cast(Stored):
     human_source: str
     traits: tuple[str, ...] = TRAIT_NAMES
     weights: Six
+    balanced_for: str | None = None  # the `fingerprint` at which the offsets were fitted
     animals: tuple[Animal, ...] = Field(min_length=2, max_length=MOST_ANIMALS, repr=False)
     denoiser: Denoiser = Field(repr=False)
     steady: Reference = Field(repr=False)  # measured through the denoiser
@@ -75,6 +81,19 @@ class Cast(Stored):
         """Of shape (animals, 6)."""
         return np.array([animal.proportions for animal in self.animals])
 
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes with anything that the offsets depend on."""
+        figures = np.concatenate([[self.weights], self.proportions, self.steady.values])
+        return hashlib.sha256((figures + 0.0).astype("<f8").tobytes()).hexdigest()[:16]
+
+    @property
+    def is_balanced(self) -> bool:
+        """False once the weights, the animals or the people have been edited by hand."""
+        if self.balanced_for is None:  # version 0.1 balanced every cast for our weights
+            return self.weights == tuple(trait.weight for trait in TRAITS)
+        return self.balanced_for == self.fingerprint
+
     def animal(self, name: str) -> Animal:
         return self.animals[self.names.index(name)]
 
@@ -96,14 +115,22 @@ class Cast(Stored):
             raise CastError(f"{source}: cannot read it: {error.strerror}") from error
 
     def save(self, path: StrPath) -> None:
+        """Writes the cast, with its portraits, as one JSON file."""
         # One line for each six values, so that the file can be read and compared.
         text = re.sub(
             r"\[\n[-+\d\s.,e]+\]",
             lambda six: "".join(six[0].split()),
-            self.model_dump_json(indent=1),
+            self.model_dump_json(indent=1, exclude_none=True),
         )
         with replacing(path) as scratch:
             scratch.write_text(text + "\n", encoding="utf-8")
 
 
 CastSource = Cast | StrPath | None
+
+
+def is_cast_file(path: StrPath) -> bool:
+    """Whether the file was saved as a cast, sound or not."""
+    with suppress(OSError), Path(path).open("rb") as file:
+        return b'"denoiser"' in file.read(_LARGEST_FILE)
+    return False

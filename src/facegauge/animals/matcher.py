@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from facegauge.animals.cast import Cast, CastSource
+from facegauge.animals.balance import load_balanced
+from facegauge.animals.cast import CastSource
 from facegauge.animals.frontality import Frontality, TurnedFaceError
 from facegauge.animals.proportions import TRAIT_NAMES, TRAITS
 from facegauge.animals.ranking import BALANCED, Method, Ranker
@@ -31,7 +32,7 @@ class AnimalMatcher:
     ) -> None:
         if not isinstance(method, Method):
             raise UsageError(f"expected Balanced(), Percentile(alpha=...) or Raw(), got {method!r}")
-        self.cast = Cast.load(cast)
+        self.cast = load_balanced(cast)
         self._ranker = Ranker(self.cast, method)
         self._finder = FaceFinder.shared(models=models)
 

@@ -1,5 +1,6 @@
 """Real, anonymous people to rank a face among, and how much real photos of one person differ."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Self
 
@@ -9,6 +10,8 @@ from pydantic import Field, model_validator
 from facegauge.animals.stored import Six, Stored
 from facegauge.arrays import Floats
 
+FEWEST_PEOPLE = 20
+_NOISE_PAIRS = 300
 _BLUR = 0.5  # how far a simulated person strays from a real one, in standard deviations
 
 
@@ -25,14 +28,36 @@ def mid_ranks(values: Floats, ordered: Floats) -> Floats:
 class Reference(Stored):
     """People as one way of measuring sees them."""
 
-    people: tuple[Six, ...] = Field(min_length=20, repr=False)  # one photo each, shuffled
-    noise: tuple[Six, ...] = Field(min_length=20, repr=False)  # one photo minus another
+    people: tuple[Six, ...] = Field(
+        min_length=FEWEST_PEOPLE, repr=False
+    )  # one photo each, shuffled
+    noise: tuple[Six, ...] = Field(min_length=FEWEST_PEOPLE, repr=False)  # one photo minus another
 
     @model_validator(mode="after")
     def _varies(self) -> Self:
         if not (self.values.std(axis=0) > 0).all() or not (self._differences.std(axis=0) > 0).all():
             raise ValueError("every proportion must vary")
         return self
+
+    @classmethod
+    def of(
+        cls, people: Sequence[Floats], rng: np.random.Generator, *, spare_noise: Sequence[Six] = ()
+    ) -> Self:
+        """From each person's proportions (photos, 6), keeping nothing that says who is who.
+
+        `spare_noise` stands in when too few people have two different photos.
+        """
+        shuffled = [rng.permutation(photos) for photos in people]
+        chosen = np.round([photos[0] for photos in shuffled], 4)
+        differences = [photos[0] - photos[1] for photos in shuffled if len(photos) > 1]
+        differences = [each for each in differences if each.any()]
+        enough = len(differences) >= FEWEST_PEOPLE
+        noise = rng.permutation(np.array(differences if enough else spare_noise))[:_NOISE_PAIRS]
+        # Sorting first means that the seed cannot be used to undo the shuffle.
+        chosen, noise = (
+            rng.permutation(rows[np.lexsort(rows.T)]) for rows in (chosen, noise.round(4))
+        )
+        return cls(people=chosen.tolist(), noise=noise.tolist())
 
     @cached_property
     def values(self) -> Floats:

@@ -79,46 +79,88 @@ def audit(
 
 @commands.command()
 def build(
-    table: Annotated[
-        Path, typer.Argument(metavar="TABLE", help="A row for each face: species and nine points.")
-    ],
+    source: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="[SOURCE]",
+            help="COCO keypoints (JSON or zip), a table of landmarks, or a cast; by default, ours.",
+        ),
+    ] = None,
     out: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="By default TABLE-cast.json, here.")
+        Path | None, typer.Option(metavar="FILE", help="By default SOURCE-cast.json, here.")
+    ] = None,
+    portraits: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="A picture for each name, such as fox.png.")
+    ] = None,
+    weight: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--weight",
+            "--weights",
+            metavar="TRAIT=N",
+            help="How much a trait counts, such as eye_tilt=2; repeat it for each.",
+        ),
+    ] = None,
+    people: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Balance for these people: a photo or a folder each."),
     ] = None,
     species: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Take only these; repeat it for each.")
     ] = None,
     min_faces: Annotated[
         int, typer.Option(help="Leave out species with fewer near-frontal faces.")
-    ] = 3,
+    ] = 1,
+    models: options.Models = None,
     json: options.Json = False,
 ) -> None:
-    """Make a cast from your own table of animal landmarks.
+    """Make a cast of your own animals or characters, each with an equal share of people.
 
-    The table needs a column `species`, and NAME_x and NAME_y in pixels for each of eye_left_outer,
-    eye_left_inner, eye_right_inner, eye_right_outer, nose, mouth_left, mouth_right, lip_upper and
-    lip_lower. Left and right are the picture's.
+    Mark nine points on each face: eye_left_outer, eye_left_inner, eye_right_inner,
+    eye_right_outer, nose, mouth_left, mouth_right, lip_upper and lip_lower. A table needs a
+    column `species`, and POINT_x and POINT_y in pixels. Left and right are the picture's.
     """
     from facegauge.animals import build_cast
-    from facegauge.animals.species import ENOUGH_FACES
     from facegauge.reports import audit_tables
 
-    out = out or Path(f"{table.stem}-cast.json")
-    check_is_no_input(out, [table])
-    built = build_cast(table, species=species or (), min_faces=min_faces)
+    out = out or Path(f"{source.resolve().stem if source else 'my'}-cast.json")
+    check_is_no_input(out, [source])
+    built = build_cast(
+        source,
+        species=species or (),
+        min_faces=min_faces,
+        portraits=portraits,
+        weights=_parse_weights(weight or []),
+        people=people,
+        models=models,
+    )
     built.cast.save(out)
     if json:
-        animals = [animal.model_dump() for animal in built.cast.animals]
-        cast = {"file": str(out), "traits": built.cast.traits, "animals": animals}
-        emit(cast | {"left_out": built.left_out})
+        animals = [animal.model_dump(exclude={"picture"}) for animal in built.cast.animals]
+        cast = {"file": str(out), "traits": built.cast.traits, "weights": built.cast.weights}
+        emit(cast | {"animals": animals, "left_out": built.left_out, "warnings": built.warnings})
     else:
         _show_grid(audit_tables.animals(built.cast))
     for each in built.left_out:
         note(f"Left out {each}.")
-    if built.thin:
-        note(f"Only roughly measured, on fewer than {ENOUGH_FACES} faces: {', '.join(built.thin)}.")
-    total = count(len(built.cast.animals), "animal")
-    note(f"Saved {total} to {out}; try `facegauge animal PHOTO --cast {out}`.")
+    for warning in built.warnings:
+        note(f"Warning: {warning}")
+    pictures = sum(bool(animal.picture) for animal in built.cast.animals)
+    saved = count(len(built.cast.animals), "animal")
+    saved += f" and {count(pictures, 'portrait')}" if pictures else ""
+    note(f"Saved {saved} to {out}; try `facegauge animal PHOTO --cast {out}`.")
+
+
+def _parse_weights(given: list[str]) -> dict[str, float]:
+    """From `eye_tilt=2`, or several of those with commas between."""
+    weights = {}
+    for pair in ",".join(given).split(",") if given else []:
+        trait, _, number = pair.partition("=")
+        try:
+            weights[trait] = float(number)
+        except ValueError as error:
+            raise UsageError(f"expected a weight such as eye_tilt=1.5, got {pair!r}") from error
+    return weights
 
 
 def _show_grid(grid: "Grid") -> None:

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from facegauge.cli import options
+from facegauge.cli.animal import CastFile
 from facegauge.cli.output import note
 
 
@@ -26,6 +27,7 @@ def serve(
     ] = True,
     stranger_rate: options.StrangerRate = 0.01,
     stranger_share: options.StrangerShare = 0.5,
+    cast: CastFile = None,
     model: options.ModelName = None,
     profile: options.ProfileName = None,
     gallery: options.GalleryFile = None,
@@ -56,7 +58,8 @@ def serve(
         ) as opened,
     ):
         warm_up(opened)
-        app = create_app(opened, key=key, hosts=Hosts.when_bound_to(host, also=allow_host or ()))
+        hosts = Hosts.when_bound_to(host, also=allow_host or ())
+        app = create_app(opened, key=key, hosts=hosts, cast=cast)
         here, *elsewhere = addresses_of(listener)
         shown = fragment if sys.stderr.isatty() else ""  # anything but a terminal may be a log
         note(f"facegauge is at {here}{shown}")

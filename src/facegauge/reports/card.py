@@ -13,7 +13,7 @@ from facegauge.errors import UsageError
 from facegauge.files import StrPath
 from facegauge.reports.fonts import font_file
 from facegauge.reports.pictures import save_picture
-from facegauge.reports.portraits import backdrop_of, portrait_uri
+from facegauge.reports.portraits import backdrop_of, portrait_uri, thumbnail_uri
 from facegauge.reports.templating import data_uri, render
 from facegauge.vision import Photo, PhotoSource
 from facegauge.vision.mesh import square_around
@@ -53,6 +53,7 @@ def animal_card(result: Resemblance, photo: PhotoSource) -> bytes:
         caveat=CAVEAT,
         backdrop=backdrop_of(animals[0]),
         face=data_uri(patch.getvalue(), "image/png"),
+        winner=portrait_uri(animals[0]),
         side=_FACE_SIDE,
         corners=[to_patch(corner) for corner in corners],
         points=[to_patch(complex(x, y)) for x, y in result.face.mesh[IN_MESH, :2].tolist()],
@@ -61,7 +62,7 @@ def animal_card(result: Resemblance, photo: PhotoSource) -> bytes:
             (
                 name,
                 _fitting(name, fonts[1], size=30, width=230),
-                portrait_uri(animal),
+                thumbnail_uri(animal, 60),
                 match.percent,
             )
             for name, animal, match in zip(names, animals, result.matches, strict=True)

@@ -1,7 +1,11 @@
 """A round picture for every animal: its portrait, or its initial if it has none."""
 
+import base64
+import io
 import re
 import zlib
+
+from PIL import Image
 
 from facegauge.animals import Animal
 from facegauge.reports.templating import data_uri, render
@@ -9,12 +13,21 @@ from facegauge.reports.templating import data_uri, render
 _BACKDROPS = ("#cfe6c4", "#b9cdea", "#ffe2a0", "#a9dbd8", "#f6cfa4", "#e6c3e0")
 
 
-def portrait_svg(animal: Animal) -> str:
-    return animal.svg or render("initial.svg", name=animal.name, backdrop=backdrop_of(animal))
-
-
 def portrait_uri(animal: Animal) -> str:
-    return data_uri(portrait_svg(animal).encode(), "image/svg+xml")
+    if animal.picture:
+        return animal.picture
+    svg = animal.svg or render("initial.svg", name=animal.name, backdrop=backdrop_of(animal))
+    return data_uri(svg.encode(), "image/svg+xml")
+
+
+def thumbnail_uri(animal: Animal, side: int) -> str:
+    """The portrait for showing small, where the card's renderer would leave a picture jagged."""
+    if not animal.picture:
+        return portrait_uri(animal)
+    small = io.BytesIO()
+    with Image.open(io.BytesIO(base64.b64decode(animal.picture.partition(",")[2]))) as picture:
+        picture.resize((side, side), Image.Resampling.LANCZOS).save(small, "PNG")
+    return data_uri(small.getvalue(), "image/png")
 
 
 def backdrop_of(animal: Animal) -> str:

@@ -5,6 +5,8 @@ from typing import Any
 from fastapi import FastAPI, Request, Response
 
 from facegauge import __version__
+from facegauge.animals.balance import load_balanced
+from facegauge.animals.cast import CastSource
 from facegauge.people.gallery import Gallery
 from facegauge.web import api, compreface
 from facegauge.web.guards import Capacity, Gate, Limits
@@ -18,7 +20,12 @@ _WORDINGS: dict[str, Wording] = {compreface.PREFIX: compreface.wording}
 
 
 def create_app(
-    gallery: Gallery, *, key: str, hosts: Hosts | None = None, limits: Limits | None = None
+    gallery: Gallery,
+    *,
+    key: str,
+    hosts: Hosts | None = None,
+    limits: Limits | None = None,
+    cast: CastSource = None,
 ) -> FastAPI:
     """The ASGI app for a gallery, which the caller keeps open for as long as it is served."""
     app = FastAPI(
@@ -30,7 +37,7 @@ def create_app(
         # Otherwise OpenTelemetry settings meant for another program would export our requests.
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    app.state.service = Service(gallery)
+    app.state.service = Service(gallery, load_balanced(cast))
     refusals = Refusals(_WORDINGS)
 
     async def refuse(request: Request, error: Exception) -> Response:

@@ -8,6 +8,7 @@ from typing import Annotated, ParamSpec, TypeVar
 
 from fastapi import Depends, Request
 
+from facegauge.animals import Cast
 from facegauge.live import Watcher
 from facegauge.people.gallery import Gallery
 
@@ -32,8 +33,9 @@ class Lane:
 class Service:
     """A route takes `service: Served`, then awaits `service.run(service.gallery.people)`."""
 
-    def __init__(self, gallery: Gallery) -> None:
+    def __init__(self, gallery: Gallery, cast: Cast) -> None:
         self.gallery = gallery
+        self.cast = cast
         self.run = Lane(3)  # few, because each may hold a decoded photo of 360 MB
         self.run_live = Lane(2)
         self.run_long = Lane(1)

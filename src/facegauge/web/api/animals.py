@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from fastapi import APIRouter, Response
 
-from facegauge.animals import AnimalMatcher, Cast, Resemblance
+from facegauge.animals import AnimalMatcher, Resemblance
 from facegauge.animals.frontality import GATE
 from facegauge.animals.record import AnimalRecord
 from facegauge.errors import PhotoError
@@ -46,8 +46,8 @@ class AnimalAnswer(AnimalRecord):
 @router.get("/animals")
 async def animals(service: Served) -> Animals:
     """The cast, with its portraits."""
-    cast = await service.run(Cast.shipped)
-    return Animals([Portrait(each.name, portrait_uri(each)) for each in cast.animals], GATE)
+    portraits = [Portrait(each.name, portrait_uri(each)) for each in service.cast.animals]
+    return Animals(portraits, GATE)
 
 
 @router.post("/animal", openapi_extra=PHOTO_BODY)
@@ -75,5 +75,5 @@ async def card(service: Served, uploads: Uploads) -> Response:
 
 
 def _match(service: Service, uploads: list[Upload]) -> Resemblance:
-    matcher = AnimalMatcher(models=service.gallery.finder.models)
+    matcher = AnimalMatcher(cast=service.cast, models=service.gallery.finder.models)
     return matcher.match([upload.data for upload in uploads])

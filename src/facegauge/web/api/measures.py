@@ -1,7 +1,7 @@
 """The gallery's scale, and the reports."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
@@ -9,7 +9,7 @@ from fastapi.responses import HTMLResponse
 from facegauge.matching.gauge import GREEN_FROM, YELLOW_FROM
 from facegauge.matching.profile import MeasuredBands
 from facegauge.people.gallery import Gallery
-from facegauge.web.service import Served
+from facegauge.web.service import Served, Service
 from facegauge.web.spread import Spread, spread_of
 
 router = APIRouter(tags=["measures"])
@@ -56,7 +56,7 @@ async def evaluation(service: Served) -> str:
 @router.get("/reports/audit", response_class=HTMLResponse)
 async def audit(service: Served) -> str:
     """The report of `facegauge cast audit`."""
-    return await service.run_long(_audit)
+    return await service.run_long(_audit, service)
 
 
 def _evaluation(gallery: Gallery) -> str:
@@ -65,8 +65,8 @@ def _evaluation(gallery: Gallery) -> str:
     return evaluation_report(evaluate(gallery, stranger_rate=gallery.strangers.rate))
 
 
-@cache  # it is seeded, and reads nothing that changes
-def _audit() -> str:
+@lru_cache(1)  # it is seeded, and reads nothing that changes
+def _audit(service: Service) -> str:
     from facegauge import audit_cast, audit_report
 
-    return audit_report(audit_cast())
+    return audit_report(audit_cast(service.cast))
