@@ -14,13 +14,13 @@ from facegauge.people.names import folder_fault
 from facegauge.vision import DetectedFace, FaceFinder, Photo, dominant
 from facegauge.vision.batch import apply
 from facegauge.vision.crop import crop_of
+from facegauge.vision.decode import NO_PHOTOS
 from facegauge.vision.sources import by_person, expand
 
 
 def photos_by_person(root: StrPath) -> list[tuple[str, str]]:
-    """The person and path of every photo."""
-    found = ((name, folder, file) for name, folder in by_person(root) for file in expand(folder))
-    return [(name, file) for name, folder, file in found if file != folder]
+    """The person and path of every photo. A folder that gives none stands in their place."""
+    return [(name, file) for name, folder in by_person(root) for file in expand(folder)]
 
 
 def embed_photos(
@@ -50,7 +50,8 @@ def embed_photos(
             kept.append(photo)
             faces.append(outcome)
         else:
-            left_out.append(LeftOut(*photo, str(outcome), isinstance(outcome, PhotoError)))
+            unreadable = isinstance(outcome, PhotoError) and str(outcome) != NO_PHOTOS
+            left_out.append(LeftOut(*photo, str(outcome), unreadable))
     return Labelled(
         source=short_name(root),
         embeddings=np.array([embedding for embedding, _ in faces]),

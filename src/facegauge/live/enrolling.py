@@ -1,9 +1,7 @@
 """Enrols from any mix of photos, videos, cameras and streams."""
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
-from pathlib import Path
 
 from facegauge.errors import VideoError
 from facegauge.live.address import Source, is_video, label_of
@@ -36,16 +34,10 @@ def enroll_all(
 def each_source(sources: Iterable[Source]) -> Iterator[Source]:
     """Each source in turn; a folder gives its photos, and then its videos."""
     for source in sources:
-        if isinstance(source, int) or not os.path.isdir(source):  # noqa: PTH112 ("" is no folder)
+        if isinstance(source, int):
             yield source
-            continue
-        inside = (path.relative_to(source) for path in sorted(Path(source).rglob("*.*")))
-        shown = (path for path in inside if not any(part[0] in ".@" for part in path.parts))
-        paths = (os.path.join(source, path) for path in shown)  # noqa: PTH118 (keeps the spelling)
-        videos = list(filter(is_video, paths))
-        # A folder without photos stands for itself, as an error, unless it has videos.
-        yield from (each for each in expand(source) if each != os.fspath(source) or not videos)
-        yield from videos
+        else:
+            yield from sorted(expand(source, also=is_video), key=is_video)
 
 
 def _take(gallery: Gallery, source: Source) -> list[_Taken]:

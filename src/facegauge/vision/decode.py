@@ -1,14 +1,16 @@
 """Turns a photo file into upright RGB pixels."""
 
 import io
+import os
 import stat
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 import numpy as np
-import pi_heif
+import pillow_heif
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from facegauge.arrays import Pixels
@@ -18,9 +20,10 @@ MAX_PIXELS = 120_000_000
 MAX_BYTES = 400_000_000
 # Only photo formats: some of Pillow's other readers start outside programs.
 FORMATS = ("JPEG", "PNG", "HEIF", "GIF", "BMP", "PPM", "WEBP", "AVIF", "TIFF")
+NO_PHOTOS = "a folder, and no photo could be taken from it"
 _TOO_LARGE = f"larger than the limit of {MAX_PIXELS // 10**6} megapixels; scale it down"
 
-pi_heif.register_heif_opener()
+pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 
 
 def read(path: Path) -> bytes:
@@ -28,7 +31,8 @@ def read(path: Path) -> bytes:
     with explained():
         status = path.stat()
         if stat.S_ISDIR(status.st_mode):
-            raise PhotoError("a folder, and no photo could be taken from it")
+            os.scandir(path).close()  # raises the cause, if it cannot be listed
+            raise PhotoError(NO_PHOTOS)
         if not stat.S_ISREG(status.st_mode):
             raise PhotoError("not a regular file")
         if status.st_size > MAX_BYTES:
@@ -40,8 +44,12 @@ def open_image(data: bytes) -> Image.Image:
     """Reads the header only, whatever the file was called."""
     if not data:
         raise PhotoError("the file is empty")
+    return open_file(io.BytesIO(data))
+
+
+def open_file(file: IO[bytes]) -> Image.Image:
     with explained():
-        return Image.open(io.BytesIO(data), formats=FORMATS)
+        return Image.open(file, formats=FORMATS)
 
 
 def upright_size(image: Image.Image) -> tuple[int, int]:

@@ -1,8 +1,9 @@
 """Turns what a user points at, folders included, into single photos."""
 
+import errno
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import cast
@@ -10,15 +11,23 @@ from typing import cast
 import numpy as np
 from PIL import Image
 
-from facegauge.errors import FacegaugeError
+from facegauge.errors import FacegaugeError, PhotoError
 from facegauge.files import StrPath
-from facegauge.vision.decode import FORMATS
+from facegauge.vision import decode
 from facegauge.vision.photo import Photo, PhotoSource
 
 Photos = PhotoSource | Iterable[PhotoSource]  # a path may be a folder
 
 _SUFFIXES = re.compile(r"\.(jpe?g|jfif|mpo|png|hei[cf]|avif|webp|tiff?|bmp|gif|p[gp]m)$", re.I)
-_LITTER = (".", "__MACOSX", "@eaDir")  # hidden files, and what archives and NAS boxes leave about
+# Hidden files, and the bins, snapshots and thumbnails that systems keep among a user's files.
+_SYSTEM = re.compile(
+    r"\..*|@(eaDir|Recycle.*|Recently-Snapshot|.*snap.*|tmp|Transcode|__thumb|GMT-.*)"
+    r"|\$(RECYCLE\.BIN|AVG|SysReset|Windows.*|WinREAgent)"
+    r"|#(recycle|snapshots?)|~snapshot|__MACOSX|lost\+found|found\.\d{3}|recycle[rd]"
+    r"|(network )?recycle[ _]?bin( \d+)?|trashbox|System Volume Information"
+    r"|Network Trash Folder|Temporary Items|TheVolumeSettingsFolder|TheFindByContentFolder",
+    re.I | re.S,
+)
 
 
 def each_photo(photos: Photos) -> Iterator[PhotoSource]:
@@ -37,57 +46,80 @@ def file_of(source: PhotoSource) -> str | None:
     return os.fspath(source) if isinstance(source, str | os.PathLike) else None
 
 
-def expand(path: StrPath) -> Iterator[str]:
+def expand(path: StrPath, *, also: Callable[[str], bool] | None = None) -> Iterator[str]:
     """A file as given, or the photos at any depth in a folder, in order of name.
 
-    A folder that has none, or cannot be listed, is yielded itself and so fails as a photo.
+    Other files in the folder count too if `also` accepts their path. A folder that has none, or
+    cannot be listed, is yielded itself and so fails as a photo.
     """
-    given, count = os.fspath(path), 0
+    given, empty = os.fspath(path), True
     if os.path.isdir(given):  # noqa: PTH112 (Path would respell what the user gave)
-        for count, file in enumerate(_walk(given, set()), 1):  # noqa: B007
+        for file in _walk(given, also, _around(Path(given).absolute().parent), set()):
+            empty = False
             yield file
-    if not count:
+    if empty:
         yield given
 
 
 def by_person(root: StrPath) -> list[tuple[str, str]]:
     """The name and path of each person's folder in `root`."""
     try:
-        folders = [(entry.name, entry.path) for entry in _entries(root) if entry.is_dir()]
+        entries = _entries(root)
     except OSError as error:
         raise FacegaugeError(f"{root}: {error.strerror}") from error
+    outside = _around(root)
+    folders = [(e.name, e.path) for e in entries if _is_folder(e) and _real(e) not in outside]
     if not folders:
         raise FacegaugeError(f"{root}: no folders in it; give each person a folder of photos")
     return folders
 
 
-def _walk(folder: str, visited: set[Path]) -> Iterator[str]:
-    if (real := Path(folder).resolve()) in visited:
-        return
-    visited.add(real)
+def _walk(
+    folder: str, also: Callable[[str], bool] | None, outside: set[Path], visited: set[Path]
+) -> Iterator[str]:
+    """Follows links, but never back up into a folder in `outside`, which holds other people."""
+    visited.add(_real(folder))
+    outside = outside | _around(folder)
     try:
         entries = _entries(folder)
     except OSError:
         yield folder
         return
     for entry in entries:
-        if entry.is_dir():
-            yield from _walk(entry.path, visited)
-        elif _SUFFIXES.search(entry.name) or _is_image(entry):
+        if _is_folder(entry):
+            if (real := _real(entry)) not in outside and real not in visited:
+                yield from _walk(entry.path, also, outside, visited)
+        elif _SUFFIXES.search(entry.name) or (also and also(entry.path)) or _is_image(entry):
             yield entry.path
+
+
+def _real(path: StrPath) -> Path:
+    return Path(os.path.realpath(path))  # Path.resolve raises an error on a loop of links
+
+
+def _around(folder: StrPath) -> set[Path]:
+    """The folder and all that hold it."""
+    real = _real(folder)
+    return {real, *real.parents}
 
 
 def _entries(folder: StrPath) -> list[os.DirEntry[str]]:
     with os.scandir(folder) as listing:
-        return sorted((e for e in listing if not e.name.startswith(_LITTER)), key=lambda e: e.name)
+        return sorted((e for e in listing if not _SYSTEM.fullmatch(e.name)), key=lambda e: e.name)
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    try:
+        return entry.is_dir()
+    except OSError as error:  # a link that may not be followed is reported; a loop holds nothing
+        return error.errno != errno.ELOOP
 
 
 def _is_image(entry: os.DirEntry[str]) -> bool:
     """Whether a file under some other name is a photo all the same."""
-    # Camera RAW files are TIFFs that hold only a thumbnail which Pillow can read.
-    formats = [each for each in FORMATS if each != "TIFF"]
-    with suppress(OSError, ValueError, Image.DecompressionBombError):
+    # Camera RAW files are TIFFs too, and often lie beside a JPEG of the same picture.
+    with suppress(OSError, PhotoError):
         if entry.is_file():
-            Image.open(entry.path, formats=formats).close()
-            return True
+            with Path(entry).open("rb") as file:
+                return decode.open_file(file).format != "TIFF"
     return False
