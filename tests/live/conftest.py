@@ -1,5 +1,6 @@
 """Heads to film, and a camera and a broker on loopback."""
 
+import getpass
 import json
 import os
 import shutil
@@ -9,12 +10,14 @@ import subprocess
 import threading
 import time
 from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from functools import partial
+from http.server import BaseHTTPRequestHandler, SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import cv2
 import pytest
 
 from benchmarks.compose import film, head_of, save, standing
+from benchmarks.rtsp import RtspServer
 
 
 @pytest.fixture(scope="session")
@@ -115,14 +118,61 @@ def camera(heads):
     server.server_close()
 
 
+@pytest.fixture
+def ffmpeg():
+    """Starts the ffmpeg command, and stops it after the test."""
+    if not shutil.which("ffmpeg"):
+        pytest.skip("needs the ffmpeg command; install it with your package manager")
+    started = []
+
+    def start(*arguments):
+        line = ["ffmpeg", "-nostdin", "-v", "error", *map(str, arguments)]
+        started.append(subprocess.Popen(line))
+        return started[-1]
+
+    yield start
+    for process in started:
+        process.kill()
+        process.wait()
+
+
+class Files(SimpleHTTPRequestHandler):
+    def send_header(self, keyword, value):
+        if self.server.states_length or keyword != "Content-Length":
+            super().send_header(keyword, value)
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def website(tmp_path):
+    """Serves the files in its `folder` under its `url`."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Files, directory=tmp_path)) as server:
+        server.folder, server.states_length = tmp_path, True
+        server.url = f"http://127.0.0.1:{server.server_port}/"
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def rtsp(tmp_path):
+    if not (RtspServer.program() and shutil.which("ffmpeg")):
+        pytest.skip("needs ffmpeg, and the RTSP server MediaMTX (`mediamtx` on conda-forge)")
+    with RtspServer(tmp_path) as server:
+        yield server
+
+
 class Mosquitto:
     def __init__(self, program, folder, port, until):
         self.program, self.config, self.port, self.until = program, folder / "conf", port, until
         self.url, self.process, self.clients = f"mqtt://127.0.0.1:{port}", None, []
 
-    def start(self, *, anonymous=True):
+    def start(self, *settings, anonymous=True):
         allowed = json.dumps(anonymous)
-        self.config.write_text(f"listener {self.port} 127.0.0.1\nallow_anonymous {allowed}\n")
+        lines = [f"listener {self.port} 127.0.0.1", f"allow_anonymous {allowed}", *settings]
+        self.config.write_text("\n".join([f"user {getpass.getuser()}", *lines, ""]))
         self.process = subprocess.Popen(
             [self.program, "-c", self.config], stderr=subprocess.DEVNULL
         )

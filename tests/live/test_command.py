@@ -64,7 +64,7 @@ def test_a_full_disk_leaves_no_half_of_a_video(visit, tmp_path, name):
     resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, before[1]))
     try:
         with (
-            pytest.raises(FacegaugeError, match="disk may be full"),
+            pytest.raises(FacegaugeError, match="File too large"),
             Video(visit) as video,
             recording(tmp_path / name, video) as film,
         ):
@@ -80,6 +80,29 @@ def test_drawing_overwrites_no_input(cli, visit, tmp_path):
     assert cli("watch", visit, "--draw", visit).code == 2
     assert cli("watch", visit, "--draw", tmp_path / "gallery.db").code == 2
     assert visit.read_bytes() == before
+
+
+def test_drawing_replaces_only_its_own_video(cli, home, visit, tmp_path):
+    other = tmp_path / "holiday.mkv"
+    other.write_bytes(visit.read_bytes())
+    assert cli("watch", visit, "--draw", other).code == 2
+    assert other.read_bytes() == visit.read_bytes()
+    assert cli("watch", visit, "--draw", other, "--overwrite").code == 0
+    assert cli("watch", visit, "--draw", other).code == 0
+
+
+@pytest.mark.parametrize(
+    ("option", "value", "events"),
+    [
+        ("--zone", "0.4,0.4,0.6,0.6", 2),
+        ("--zone", "0.6,0,1,1", 0),
+        ("--min-face", 80, 2),
+        ("--min-face", 130, 0),
+    ],
+)
+def test_a_zone_and_a_least_size(cli, home, visit, option, value, events):
+    run = cli("watch", visit, "--events", option, value)
+    assert (run.code, len(run.lines)) == (0, events)
 
 
 def test_a_cut_off_file_gives_what_it_has_and_says_so(cli, home, visit, tmp_path):
@@ -106,7 +129,7 @@ def test_a_dead_stream_is_one_line_without_its_password(command, free_port, sche
     assert "hunter2" not in done.stderr
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_stopping_finishes_the_events_and_the_video(command, home, camera, tmp_path, stop):
     line = [*command, "watch", camera.url, "--gallery", home.store.path, "--events"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}

@@ -14,6 +14,7 @@ from facegauge import Band
 from facegauge.errors import UsageError
 from facegauge.live import Change, Event, Frame
 from facegauge.live.broker import Broker
+from facegauge.live.link import Link
 from facegauge.live.mqtt import Publisher
 
 STATE, AVAILABILITY = "facegauge/state", "facegauge/availability"
@@ -154,3 +155,53 @@ def test_a_refused_login_is_reported_without_the_password(broker, until):
     assert notes == [
         f"MQTT: the broker at 127.0.0.1:{broker.port} refused the connection (Not authorized)"
     ]
+
+
+def test_a_broker_that_restarts_from_saved_state_shows_nobody(broker, until, tmp_path, monkeypatch):
+    monkeypatch.setattr("facegauge.live.link.LIFETIME", 2)
+    monkeypatch.setattr("facegauge.live.link._RENEWAL", 0.3)
+    saving = ("persistence true", f"persistence_location {tmp_path}/")
+    broker.start(*saving)
+    messages = broker.subscribe()
+    with Publisher(broker.url) as publisher:
+        publisher.publish(arrival("Ada"))
+        until(lambda: sum(state["name"] == "Ada" for state in states(messages)) > 1)  # renewed
+        broker.process.send_signal(signal.SIGUSR1)
+        until((tmp_path / "mosquitto.db").exists)
+        broker.stop()
+    assert b"Ada" in (tmp_path / "mosquitto.db").read_bytes()
+    broker.start(*saving)
+    until(lambda: not re.search("Ada|online", str(broker.subscribe())))
+
+
+def test_a_self_signed_broker_is_named_as_the_cause_and_can_be_trusted(broker, until, tmp_path):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    line = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=hub"
+    line += " -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run([*line.split(), "-keyout", key, "-out", certificate], check=True)
+    broker.start(f"certfile {certificate}", f"keyfile {key}")
+    url, notes = broker.url.replace("mqtt:", "mqtts:"), []
+    with Publisher(url, report=notes.append):
+        until(lambda: notes)
+    assert re.search(r"not trusted \(self.signed certificate\).*--mqtt-ca", notes.pop())
+    with Publisher(url, ca_file=certificate, report=notes.append) as publisher:
+        publisher.publish(arrival("Ada"))
+    assert notes == []
+    with pytest.raises(UsageError, match="not a PEM certificate"):
+        Publisher(url, ca_file=key)
+
+
+def test_a_broker_without_mqtt_5_is_not_asked_to_retain_a_name():
+    with socket.create_server(("127.0.0.1", 0)) as old:
+        old.settimeout(20)
+        link = Link(Broker.parse(f"127.0.0.1:{old.getsockname()[1]}"), "state", "off")
+        link.keep({"state": "Ada"})
+        with old.accept()[0] as first:
+            assert b"MQTT\x05" in first.recv(999)
+            first.sendall(b"\x20\x02\x00\x01")  # CONNACK: unacceptable protocol version
+        with old.accept()[0] as second:
+            assert b"MQTT\x04" in second.recv(999)
+            second.sendall(b"\x20\x02\x00\x00")
+            published = second.recv(999)
+            link.close(0)
+    assert (published[0], published[-3:]) == (0x32, b"Ada")  # PUBLISH at QoS 1, not retained

@@ -1,19 +1,30 @@
 """Files, cameras and streams."""
 
 import os
+import struct
 import sys
 import time
+import traceback
+from itertools import islice
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.compose import film, save, standing
+from benchmarks.compose import Take, film, save, standing
 from facegauge import watch
 from facegauge.errors import VideoError
 from facegauge.live import Video
 from facegauge.live.address import is_video, label_of
-from facegauge.live.container import is_cut_off
+
+H264 = ("-c:v", "libx264", "-preset", "veryfast", "-g", 10)
+WHOLE_VISIT = pytest.approx([n / 20 for n in range(60)], abs=0.002)
+
+
+def times_of(source):
+    with Video(source) as video:
+        return [shot.time for shot in video]
 
 
 def test_videos_are_told_from_photos(tmp_path, monkeypatch):
@@ -82,24 +93,45 @@ def test_what_is_no_video(tmp_path, content, cause):
         list(video)
 
 
-def test_sound_may_outlast_the_picture(restated):
-    with Video(restated(b"\x44\x89\x88", ">d", 9000)) as video:  # the duration, in milliseconds
-        assert (video.frames, len(list(video))) == (180, 60)
+@pytest.mark.parametrize("name", ["a.mkv", "a.mp4", "a.flv"])
+def test_sound_may_outlast_the_picture(ffmpeg, visit, website, name):
+    sound = ("-f", "lavfi", "-i", "sine=duration=9")
+    ffmpeg("-i", visit, *sound, *H264, website.folder / name).wait()
+    assert len(times_of(website.folder / name)) == len(times_of(website.url + name)) == 60
 
 
-@pytest.mark.parametrize("name", ["a.mp4", "a.mov", "a.mkv", "a.avi"])
-def test_a_file_is_cut_off_wherever_it_ends_early(tmp_path, name):
-    path = save(film(lambda _: [], 1, size=(64, 48)), tmp_path / name)
+@pytest.mark.parametrize("name", ["a.mp4", "a.mov", "a.mkv", "a.avi", "a.ts", "a.flv"])
+def test_half_a_file_is_cut_off(ffmpeg, visit, website, name):
+    path = website.folder / name
+    ffmpeg("-i", visit, *H264, "-movflags", "faststart", path).wait()
     whole = path.read_bytes()
-    for content, cut in [
-        (whole, False),
-        (whole + b"\xff\xfe a phone's own notes", False),
-        (whole[:-1], True),
-        (whole[: len(whole) // 2], True),
-        (whole[: len(whole) // 2] + bytes(5000), True),
-    ]:
+    assert times_of(path) == WHOLE_VISIT
+    half = len(whole) // 2 | 1
+    for content in (whole[:half], whole[:half].ljust(len(whole), b"\0")):
         path.write_bytes(content)
-        assert is_cut_off(path) == cut, len(content)
+        for source in (path, website.url + name):
+            with pytest.raises(VideoError, match="cut off"):
+                times_of(source)
+
+
+def test_a_phones_sideways_video_is_turned_upright(visit, tmp_path):
+    with Video(visit) as video:
+        upright = list(video)[20].photo.pixels
+    path = save([Take(np.rot90(upright).copy(), 0, [])] * 2, tmp_path / "a.mp4")
+    level, turned = (
+        struct.pack(">5i", a, b, 0, -b, a) for a, b in ((2**16, 0), (0, 2**16))
+    )  # the start of the track's matrix
+    path.write_bytes(turned.join(path.read_bytes().rsplit(level, 1)))
+    with Video(path) as video:
+        assert np.abs(next(iter(video)).photo.pixels - upright.astype(int)).mean() < 6
+
+
+@pytest.mark.parametrize("states_length", [True, False])
+def test_a_file_on_a_web_server_is_played_once(ffmpeg, visit, website, states_length):
+    ffmpeg("-i", visit, *H264, website.folder / "a.ts").wait()
+    website.states_length = states_length
+    with Video(website.url + "a.ts") as video:
+        assert 10 < len(list(islice(video, 100))) <= 60
 
 
 def test_damage_in_the_middle_is_not_taken_for_the_end(heads, tmp_path):
@@ -131,3 +163,23 @@ def test_a_dropped_stream_ends_the_visit_and_comes_back(home, camera):
             break
     arrived = ("arrived", "Obama", True)
     assert story == [arrived, ("left", "Obama", False), arrived]
+
+
+def first_name(gallery, source):
+    frames = islice(watch(gallery, source), 400)
+    return next(event.name for frame in frames for event in frame.events if event.name)
+
+
+def test_live_hls_names_people(home, ffmpeg, visit, website, until):
+    playlist = website.folder / "door.m3u8"
+    ffmpeg("-re", "-stream_loop", -1, "-i", visit, *H264, "-hls_time", 2, playlist)
+    until(playlist.exists)
+    assert first_name(home, website.url + playlist.name) == "Obama"
+
+
+def test_rtsp_names_people_and_a_wrong_password_is_the_cause(home, visit, rtsp):
+    url = rtsp.publish(visit)
+    assert first_name(home, url) == "Obama"
+    with pytest.raises(VideoError, match="password was refused") as caught:
+        Video(url.replace("hunter2", "hunter3"))
+    assert "hunter" not in "".join(traceback.format_exception(caught.value, limit=0))

@@ -1,5 +1,9 @@
 """Tracks, on videos composed from real photos."""
 
+import sqlite3
+from contextlib import closing
+from itertools import islice
+
 import pytest
 from PIL import Image
 
@@ -178,3 +182,24 @@ def test_a_look_alike_on_the_same_webcam_stays_unknown(gallery, data):
     assert (score.wrong, score.flickers, score.named) == (0, 0, score.due)
     score.add(gallery, played(data / "clips/A/no.mkv", data / "clips/B/thanks.mkv"))
     assert score.longest_wrong <= 0.3
+
+
+def test_a_still_scene_is_not_scanned_but_a_small_newcomer_is_found(home, demo, monkeypatch):
+    scans, glance = [], home.finder.glance
+    monkeypatch.setattr(home.finder, "glance", lambda photo: scans.append(1) or glance(photo))
+    late = [Placed(head_of("Obama", demo["obama_1"], 44), 1700 + 900j)]
+    seen = watched(home, film(lambda t: late * (t >= 2), 3.5, rate=10, size=(1920, 1080)))
+    assert not any(frame.faces for _, frame in islice(seen, 20))
+    assert len(scans) == 1
+    (face,) = list(seen)[-1][1].faces
+    assert face.name == "Obama"
+    assert face.box.holds(1700 + 900j)
+
+
+def test_a_locked_gallery_stalls_no_frame(home, demo):
+    watcher = Watcher(home)
+    watcher.see(demo["obama_1"], 0)
+    with closing(sqlite3.connect(home.store.path)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        frames = [watcher.see(demo["obama_1"], step / 5) for step in range(1, 6)]
+    assert story(frames) == [("arrived", "Obama")]

@@ -12,7 +12,7 @@ import typer
 from facegauge.cli import options
 from facegauge.cli.identify import advise_on
 from facegauge.cli.output import emit, note
-from facegauge.files import check_is_no_input
+from facegauge.errors import UsageError
 
 
 def watch(
@@ -30,12 +30,32 @@ def watch(
     draw: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save an annotated video, such as out.mp4.")
     ] = None,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Let --draw replace a file that it did not make.")
+    ] = False,
+    zone: Annotated[
+        str,
+        typer.Option(
+            metavar="L,T,R,B", help="Only faces within this part of the picture, each from 0 to 1."
+        ),
+    ] = "0,0,1,1",
+    min_face: Annotated[
+        int, typer.Option(min=0, metavar="PIXELS", help="Only faces at least this high.")
+    ] = 0,
     mqtt: Annotated[
         str | None,
         typer.Option(
             metavar="URL",
             envvar="FACEGAUGE_MQTT",
             help="Publish the settled state to mqtt://USER:PASSWORD@HOST:PORT/TOPIC.",
+        ),
+    ] = None,
+    mqtt_ca: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            envvar="FACEGAUGE_MQTT_CA",
+            help="Trust this certificate, for an mqtts:// broker that signs its own.",
         ),
     ] = None,
     everyone: Annotated[
@@ -50,15 +70,15 @@ def watch(
 ) -> None:
     """Follow who is in front of a camera, or in a video. Ctrl-C stops it."""
     from facegauge.cli.semaphore import Screen
-    from facegauge.live import Video, Watcher
+    from facegauge.live import TrackerSettings, Video, Watcher
     from facegauge.live.address import is_live
     from facegauge.live.mqtt import Publisher
-    from facegauge.reports.recording import check_format, recording
+    from facegauge.reports.recording import check_destination, recording
 
     live = source is None or is_live(source)
     if draw:
-        check_format(draw)
-        check_is_no_input(draw, [] if live else [source])
+        check_destination(draw, overwrite=overwrite, inputs=[] if live else [source])
+    settings = TrackerSettings(zone=_zone_of(zone), min_face=min_face)
     stop = _Stop()
     with stop.expected(), ExitStack() as stack:
         opened = stack.enter_context(
@@ -70,10 +90,14 @@ def watch(
                 stranger_share=stranger_share,
             )
         )
-        publisher = stack.enter_context(Publisher(mqtt, live=live, report=note)) if mqtt else None
+        publisher = (
+            stack.enter_context(Publisher(mqtt, ca_file=mqtt_ca, live=live, report=note))
+            if mqtt
+            else None
+        )
         video = stack.enter_context(Video(0 if source is None else source))
         advise_on(opened.matcher(), opened.store.path)
-        watcher = Watcher(opened)
+        watcher = Watcher(opened, settings=settings)
         film = stack.enter_context(recording(draw, video)) if draw else None
         screen = None if json or events else stack.enter_context(Screen(video))
         announce = screen.announce if screen else emit
@@ -99,8 +123,16 @@ def watch(
                     screen.show(frame)
 
 
+def _zone_of(text: str) -> tuple[float, float, float, float]:
+    try:
+        left, top, right, bottom = map(float, text.split(","))
+    except ValueError:
+        raise UsageError(f"expected a zone like 0.2,0,1,1; got {text!r}") from None
+    return left, top, right, bottom
+
+
 class _Stop:
-    """Ctrl-C, or a service manager's SIGTERM, is the ordinary way to finish."""
+    """Ctrl-C, a service manager's SIGTERM and a closed terminal are ordinary ways to finish."""
 
     def __init__(self) -> None:
         self._busy = self._asked = False
@@ -111,6 +143,9 @@ class _Stop:
             if threading.current_thread() is threading.main_thread():
                 for kind in (signal.SIGINT, signal.SIGTERM):
                     stack.callback(signal.signal, kind, signal.signal(kind, self._ask))
+                hangup = getattr(signal, "SIGHUP", None)
+                if hangup and signal.getsignal(hangup) != signal.SIG_IGN:  # as under nohup
+                    stack.callback(signal.signal, hangup, signal.signal(hangup, self._hang_up))
             yield
 
     @contextmanager
@@ -123,6 +158,10 @@ class _Stop:
             self._busy = False
         if self._asked:
             raise KeyboardInterrupt
+
+    def _hang_up(self, number: int, _: object) -> None:
+        signal.signal(number, signal.SIG_IGN)  # the shell and the terminal each send one
+        self._ask()
 
     def _ask(self, *_: object) -> None:
         if self._asked or not self._busy:

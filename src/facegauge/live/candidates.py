@@ -1,22 +1,20 @@
-"""Finds where faces may be in each frame, with as little work as possible. No recognition."""
+"""What may be a face in a frame, and how to find it again in the next."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from facegauge.arrays import Floats, Ints, Pixels
+from facegauge.arrays import Floats
+from facegauge.live.motion import Scene
 from facegauge.live.settings import TrackerSettings
-from facegauge.vision import Box, DetectedFace, FaceFinder, Photo
+from facegauge.vision import Box, DetectedFace, Photo
 from facegauge.vision.detector import Detection
 from facegauge.vision.geometry import Similarity
 
 _PATCH_SIDE = 32  # pixels
 _PATCH_SLACK = 3  # pixels by which a patch may shift; absorbs the detector's jitter
-_SCENE_SIDE = 80  # pixels to which a frame is reduced, to look for light and motion
-_DARK = 20  # grey level
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -71,92 +69,9 @@ class Candidate:
         return across > 0 and across * down > 0.1 * b.area
 
 
-class FrameDetector:
-    """Finds each frame's faces in the cheapest of three ways that will do.
-
-    Most frames only follow the known faces by their patches. A quick scan for new faces runs ten
-    times a second. A full search, for small and rotated faces, runs more seldom.
-    """
-
-    def __init__(self, settings: TrackerSettings) -> None:
-        self._settings = settings
-        self._last_scan = self._last_search = -math.inf
-        self._searched_scene: Ints = np.empty(0, np.int16)
-
-    def candidates(
-        self, finder: FaceFinder, photo: Photo, time: float, expected: Sequence[Candidate]
-    ) -> list[Candidate]:
-        """The faces in a frame, given where they last were."""
-        if is_dark(photo):
-            return []
-        settings = self._settings
-        if time - self._last_scan < settings.scan_interval:
-            followed = [last.followed_to(photo, settings.unchanged_patch) for last in expected]
-            if None not in followed:
-                return [each for each in followed if each]
-        self._last_scan = time
-        found = self._scan(finder, photo, expected)
-        interval = self._search_interval(photo, found, expected)
-        due = interval is not None and time - self._last_search >= interval
-        if not (due and self._has_changed(photo)):
-            return found
-        self._last_search = time
-        return self._search(finder, photo, found)
-
-    def _scan(
-        self, finder: FaceFinder, photo: Photo, expected: Sequence[Candidate]
-    ) -> list[Candidate]:
-        """Scans the whole frame, and then more closely where an expected face is missing."""
-        found = [Candidate.of(photo, detection) for detection in finder.glance(photo)]
-        for last in expected:
-            if any(each.offset(last) < 1 for each in found):
-                continue
-            near = finder.glance_near(photo, last.detection)
-            if near and not any(each.box.holds(near.centre) for each in found):
-                found.append(Candidate.of(photo, near))
-        return found
-
-    def _search_interval(
-        self, photo: Photo, found: list[Candidate], expected: Sequence[Candidate]
-    ) -> float | None:
-        """The time between full searches in a scene like this; None if it needs none."""
-        settings = self._settings
-        sure = [each for each in found if each.is_sure(settings)]
-        large = [e for e in sure if e.detection.side > settings.large_face * max(photo.size)]
-        if expected and found and len(large) == len(found):
-            return None
-        new = (each for each in found if all(each.offset(last) >= 1 for last in expected))
-        likely = any(settings.likely_score <= e.detection.score < settings.sure_score for e in new)
-        return settings.eager_search_interval if likely or not sure else settings.search_interval
-
-    def _search(self, finder: FaceFinder, photo: Photo, found: list[Candidate]) -> list[Candidate]:
-        """Adds what a full search finds. A face that both found keeps the scan's steadier box."""
-        for face in finder.locate(photo):
-            same = [each for each in found if each.box.holds(face.box.centre)]
-            found = [each for each in found if each not in same]
-            scanned = (each.detection for each in same if each.is_sure(self._settings))
-            found.append(Candidate.of(photo, next(scanned, _detection_of(face)), face))
-        return found
-
-    def _has_changed(self, photo: Photo) -> bool:
-        """Whether anything has moved since the last full search."""
-        before, scene = self._searched_scene, _scene_of(photo).astype(np.int16)
-        if (
-            before.shape == scene.shape
-            and np.abs(scene - before).max() < self._settings.motion_level
-        ):
-            return False
-        self._searched_scene = scene
-        return True
-
-
 def is_dark(photo: Photo) -> bool:
     """Whether nothing at all is lit, as in a camera's first frames."""
-    return bool(_scene_of(photo).max() < _DARK)
-
-
-def _scene_of(photo: Photo) -> Pixels:
-    return photo.reduced(2 ** max(0, round(math.log2(max(photo.size) / _SCENE_SIDE))))
+    return Scene.of(photo).is_dark
 
 
 def _to_patch(detection: Detection) -> Similarity:
@@ -174,8 +89,3 @@ def _correlate(patch: Floats, earlier: Floats) -> tuple[float, complex]:
     inner = earlier[_PATCH_SLACK:-_PATCH_SLACK, _PATCH_SLACK:-_PATCH_SLACK]
     _, best, _, place = cv2.minMaxLoc(cv2.matchTemplate(patch, inner, cv2.TM_CCOEFF_NORMED))
     return best, complex(*place) - complex(_PATCH_SLACK, _PATCH_SLACK)
-
-
-def _detection_of(face: DetectedFace) -> Detection:
-    x0, y0, x1, y1 = face.box
-    return Detection(face.score, face.box.centre, x1 - x0, y1 - y0, face.marks)

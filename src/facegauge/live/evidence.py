@@ -15,6 +15,7 @@ import numpy as np
 from facegauge.arrays import Floats
 from facegauge.live.settings import TrackerSettings
 from facegauge.matching.matcher import Matcher
+from facegauge.vision import Face
 
 _MAX_OBSERVATIONS = 64  # bounds a track's memory at any frame rate
 
@@ -65,6 +66,7 @@ class Observation:
     weak: bool  # a side view, or partly hidden
     point: Floats  # in the matcher's space
     distances: Floats  # to everyone enrolled
+    face: Face | None = None  # where it was in its frame
 
     @classmethod
     def of(cls, matcher: Matcher, embedding: Floats, time: float, *, weak: bool) -> "Observation":

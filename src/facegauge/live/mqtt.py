@@ -8,7 +8,9 @@ from time import monotonic
 from typing import Self
 
 from facegauge import __version__
-from facegauge.live.broker import Broker, Link
+from facegauge.files import StrPath
+from facegauge.live.broker import Broker
+from facegauge.live.link import Link
 from facegauge.live.results import Change, Event, Frame
 from facegauge.matching.gauge import Band
 
@@ -36,9 +38,14 @@ class Publisher:
     """
 
     def __init__(
-        self, url: str, *, live: bool = True, report: Callable[[str], None] | None = None
+        self,
+        url: str,
+        *,
+        ca_file: StrPath | None = None,
+        live: bool = True,
+        report: Callable[[str], None] | None = None,
     ) -> None:
-        broker = Broker.parse(url)
+        broker = Broker.parse(url, ca_file)
         self._state, self._availability = f"{broker.topic}/state", f"{broker.topic}/availability"
         self._present: dict[int, Event] = {}
         self._online: bool | None = None

@@ -2,6 +2,11 @@
 
 from dataclasses import dataclass
 
+from facegauge.errors import UsageError
+
+Zone = tuple[float, float, float, float]  # left, top, right, bottom, as shares of the frame
+WHOLE_FRAME: Zone = (0.0, 0.0, 1.0, 1.0)
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class TrackerSettings:
@@ -15,13 +20,23 @@ class TrackerSettings:
         >>> Watcher(gallery, settings=TrackerSettings(hold_time=2.0))
     """
 
+    # Which faces count
+    zone: Zone = WHOLE_FRAME
+    """A face's centre must lie within (left, top, right, bottom), each from 0 to 1."""
+    min_face: int = 0
+    """A face starts a track only when it is this many pixels high."""
+
     # Finding faces
     scan_interval: float = 0.095
     """Time between quick scans for new faces."""
+    idle_scan_interval: float = 10.0
+    """The same while no face is in view and nothing moves."""
     search_interval: float = 1.0
     """Time between full searches, which also find small and rotated faces."""
     eager_search_interval: float = 0.25
     """The same while no face is in view, or a new detection is likely to be a face."""
+    eager_searches: int = 4
+    """After this many searches that find nothing, motion alone no longer hurries them."""
     sure_score: float = 0.85
     """A detection with this score starts a track. Below it, a full search must confirm it."""
     likely_score: float = 0.65
@@ -96,3 +111,16 @@ class TrackerSettings:
     """Yellow and green swap only when the confidence is this far past their edge."""
     band_time: float = 1.0
     """Yellow and green each stay for at least this long."""
+
+    def __post_init__(self) -> None:
+        check_zone(self.zone)
+
+
+def check_zone(zone: Zone) -> Zone:
+    """Returns the zone, or raises UsageError."""
+    if len(zone) != 4 or not (0 <= zone[0] < zone[2] <= 1 and 0 <= zone[1] < zone[3] <= 1):
+        raise UsageError(
+            "expected a zone of left, top, right and bottom, each from 0 to 1, "
+            "with left below right and top below bottom"
+        )
+    return zone

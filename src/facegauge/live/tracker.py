@@ -1,11 +1,13 @@
 """Decides which face in a frame continues which track."""
 
 from collections import deque
+from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
 
 from facegauge.live.assignment import FORBIDDEN, assign
-from facegauge.live.candidates import Candidate, FrameDetector
+from facegauge.live.candidates import Candidate
+from facegauge.live.detection import FrameDetector
 from facegauge.live.evidence import Evidence, Observation, TrackThresholds
 from facegauge.live.track import Track
 from facegauge.vision import FaceFinder, Photo
@@ -35,6 +37,10 @@ class Tracker:
         self.thresholds = thresholds
         for track in self.tracks:
             track.evidence.reassess(thresholds)
+
+    def is_idle(self, photo: Photo, time: float) -> bool:
+        """Whether a frame can be skipped, as nobody is there and nothing has moved."""
+        return not self.tracks and self._detector.is_idle(photo, time)
 
     def update(self, finder: FaceFinder, photo: Photo, time: float) -> None:
         """Moves the tracks on to this frame, and starts one for each newcomer."""
@@ -116,7 +122,10 @@ class Tracker:
 
     def _may_be_face(self, candidate: Candidate) -> bool:
         near_a_track = any(candidate.offset(track.candidate) < 1 for track in self.tracks)
-        return near_a_track or candidate.is_sure(self._settings)
+        return near_a_track or (self._is_large(candidate) and candidate.is_sure(self._settings))
+
+    def _is_large(self, candidate: Candidate) -> bool:
+        return candidate.detection.side >= self._settings.min_face
 
     def _observe(
         self, finder: FaceFinder, photo: Photo, candidate: Candidate, time: float, *, covered: bool
@@ -125,9 +134,10 @@ class Tracker:
         face = candidate.face or finder.confirm(photo, candidate.detection)
         if face is None:
             return None
-        embedding = finder.describe(photo, face).embedding
+        described = finder.describe(photo, face)
         weak = covered or face.is_side_view or not face.mesh_fits
-        return Observation.of(self.thresholds.matcher, embedding, time, weak=weak)
+        observation = Observation.of(self.thresholds.matcher, described.embedding, time, weak=weak)
+        return replace(observation, face=described)
 
     def _start_tracks(self, newcomers: list[_Unmatched], missing: list[Track], time: float) -> None:
         """Starts tracks, and hides the missing ones that could be mistaken for someone in view."""
@@ -136,7 +146,7 @@ class Tracker:
             track.last_occluded = time
         for candidate, observation, _ in newcomers:
             # Beside a face that hides someone, this is probably half of the hidden one.
-            if not (occluded and self._in_front_of(candidate, time)):
+            if self._is_large(candidate) and not (occluded and self._in_front_of(candidate, time)):
                 evidence = Evidence(self.thresholds, self._earlier_attempts(observation))
                 self.tracks.append(Track(next(self._ids), candidate, observation, evidence))
         for track in missing:

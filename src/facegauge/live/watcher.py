@@ -3,10 +3,12 @@
 import math
 import threading
 from collections.abc import Iterator
+from functools import cached_property
 
 from facegauge.errors import UsageError
 from facegauge.live.address import Source
-from facegauge.live.evidence import TrackThresholds
+from facegauge.live.evidence import Observation, TrackThresholds
+from facegauge.live.latest import LatestMatcher
 from facegauge.live.results import Change, Event, Frame, TrackedFace
 from facegauge.live.settings import TrackerSettings
 from facegauge.live.track import Track
@@ -14,7 +16,7 @@ from facegauge.live.tracker import Tracker
 from facegauge.live.video import Video
 from facegauge.matching.match import Match
 from facegauge.people.gallery import Gallery
-from facegauge.vision import Photo, PhotoSource
+from facegauge.vision import FaceFinder, Photo, PhotoSource
 
 
 class Watcher:
@@ -35,9 +37,14 @@ class Watcher:
     def __init__(self, gallery: Gallery, *, settings: TrackerSettings | None = None) -> None:
         self.gallery = gallery
         self.settings = settings or TrackerSettings()
-        self._tracker = Tracker(TrackThresholds(gallery.matcher(), self.settings))
+        self._matcher = LatestMatcher(gallery)
+        self._tracker = Tracker(TrackThresholds(self._matcher(), self.settings))
         self._frame, self._time = -1, -math.inf
         self._lock = threading.Lock()
+
+    @cached_property
+    def _finder(self) -> FaceFinder:
+        return self.gallery.finder
 
     def see(self, photo: PhotoSource | None, time: float, *, everyone: bool = False) -> Frame:
         """Takes the next frame.
@@ -58,15 +65,13 @@ class Watcher:
             raise UsageError(f"expected a time in seconds, got {time}")
         picture = None if photo is None else Photo.of(photo)
         with self._lock:
-            tracker, matcher = self._tracker, self.gallery.matcher()
+            tracker = self._tracker
             ended = [] if 0 <= time - self._time <= self.settings.scene_gap else tracker.clear()
-            if matcher is not tracker.thresholds.matcher:
-                if matcher.profile != tracker.thresholds.matcher.profile:
-                    ended += tracker.clear()
-                tracker.reassess(TrackThresholds(matcher, self.settings))
             self._frame, self._time = self._frame + 1, time
-            if picture:
-                tracker.update(self.gallery.finder, picture, time)
+            if tracker.tracks or (picture and not tracker.is_idle(picture, time)):
+                ended += self._follow_gallery()
+                if picture:
+                    tracker.update(self._finder, picture, time)
             events = self._departures(ended + tracker.remove_ended(time))
             faces = []
             for track in tracker.tracks:
@@ -84,6 +89,20 @@ class Watcher:
         """Ends the scene, and returns a `left` event for everyone who is still there."""
         with self._lock:
             return self._departures(self._tracker.clear())
+
+    def observed(self) -> dict[int, Observation]:
+        """By track, what the recogniser made of the last frame. It runs on few frames."""
+        latest = {track.id: track.evidence.observations[-1] for track in self._tracker.tracks}
+        return {id: each for id, each in latest.items() if each.time == self._time}
+
+    def _follow_gallery(self) -> list[Track]:
+        """Takes in the gallery's changes, and returns the tracks that those ended."""
+        tracker, matcher = self._tracker, self._matcher()
+        if matcher is tracker.thresholds.matcher:
+            return []
+        ended = [] if matcher.profile == tracker.thresholds.matcher.profile else tracker.clear()
+        tracker.reassess(TrackThresholds(matcher, self.settings))
+        return ended
 
     def _departures(self, tracks: list[Track]) -> list[Event]:
         return [

@@ -1,25 +1,22 @@
 """Writes a video with names and gauges drawn on it."""
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from fractions import Fraction
 from pathlib import Path
 
-import cv2
-import numpy as np
+import av
 from PIL import Image
 
 from facegauge.errors import FacegaugeError, UsageError
-from facegauge.files import StrPath, replacing
+from facegauge.files import StrPath, check_output, writing
 from facegauge.live import Frame, Video
-from facegauge.live.container import is_cut_off
-from facegauge.live.video import native_path
 from facegauge.reports.annotate import annotate
 from facegauge.vision import Photo
 
-# What OpenCV's wheels can encode; they leave H.264 out.
-_CODECS = {".mp4": "mp4v", ".mov": "mp4v", ".mkv": "mp4v", ".avi": "MJPG"}
-_LENGTH = cv2.CAP_PROP_FRAME_COUNT
+_FORMATS = {".mp4": "mp4", ".mov": "mov", ".mkv": "matroska", ".avi": "avi"}
+_COMMENT = "Annotated by facegauge"  # marks a video as ours, and so as one that we may replace
 _LIVE_RATE = 15.0  # frames a second
 _LONGEST_STILL = 1.0  # seconds; a longer gap between frames is cut short
 
@@ -27,11 +24,10 @@ _LONGEST_STILL = 1.0  # seconds; a longer gap between frames is cut short
 class Recording:
     """Frames that come unevenly are repeated or dropped, to keep the source's pace."""
 
-    def __init__(self, path: Path, video: Video) -> None:
-        self._path = path
+    def __init__(self, container: av.container.OutputContainer, video: Video) -> None:
+        self._container = container
         self._rate = _LIVE_RATE if video.live else video.rate
-        self._writer = cv2.VideoWriter()
-        self._size: tuple[int, int] | None = None
+        self._stream: av.VideoStream | None = None
         self._position = 0  # in frames since the source began
 
     def add(self, photo: Photo, frame: Frame) -> None:
@@ -39,49 +35,67 @@ class Recording:
         repeats = min(due - self._position, math.ceil(_LONGEST_STILL * self._rate))
         if repeats < 1:
             return
-        if self._size is None:
-            self._size = photo.size
-            codec = cv2.VideoWriter.fourcc(*_CODECS[self._path.suffix.lower()])
-            path = native_path(self._path)
-            if not self._writer.open(path, cv2.CAP_FFMPEG, codec, self._rate, self._size):
-                raise OSError("this format does not take such a video; try .avi")
+        self._stream = self._stream or self._add_stream(*photo.size)
         picture = Image.fromarray(photo.pixels)
         annotate(picture, frame.faces)
-        pixels = cv2.cvtColor(np.asarray(picture.resize(self._size)), cv2.COLOR_RGB2BGR)
-        for _ in range(repeats):
-            self._writer.write(pixels)
+        try:
+            for _ in range(repeats):  # the encoder numbers each, and fits it to the video's size
+                self._container.mux(self._stream.encode(av.VideoFrame.from_image(picture)))
+        except OSError:
+            self._stream = None  # a video with a hole in it is not kept
+            raise
         self._position = due
 
-    def close(self) -> bool:
-        """Finishes the file, and returns whether it holds anything."""
-        self._writer.release()
-        return self._size is not None
+    def finish(self) -> bool:
+        """Writes the frames that the encoder still holds, and returns whether there were any."""
+        if self._stream:
+            self._container.mux(self._stream.encode())
+        return self._stream is not None
+
+    def _add_stream(self, width: int, height: int) -> av.VideoStream:
+        rate = Fraction(self._rate).limit_denominator(1001)
+        options = {"preset": "superfast", "tune": "zerolatency"}
+        stream = self._container.add_stream("h264", rate, options)
+        codec = stream.codec_context
+        codec.width, codec.height = width + width % 2, height + height % 2  # H.264 needs even sides
+        codec.pix_fmt = "yuv420p"
+        return stream
 
 
-def check_format(path: StrPath) -> None:
-    if Path(path).suffix.lower() not in _CODECS:
-        raise UsageError(f"{path}: expected a video's name, ending in {', '.join(_CODECS)}")
+def check_destination(path: StrPath, *, overwrite: bool, inputs: Iterable[StrPath | None]) -> None:
+    """Raises UsageError unless a video may be written there."""
+    _format_of(path)
+    kind = "a video from `watch --draw`"
+    check_output(path, kind, _is_recording, overwrite=overwrite, inputs=inputs)
+
+
+def _format_of(path: StrPath) -> str:
+    if (name := _FORMATS.get(Path(path).suffix.lower())) is None:
+        raise UsageError(f"{path}: expected a video's name, ending in {', '.join(_FORMATS)}")
+    return name
+
+
+def _is_recording(path: Path) -> bool:
+    with suppress(av.FFmpegError), av.open(path.absolute()) as container:
+        return _COMMENT in container.metadata.values()
+    return False
 
 
 @contextmanager
 def recording(path: StrPath, video: Video) -> Iterator[Recording]:
     """Saves what was added to `path`, also when the source fails or the user interrupts."""
-    check_format(path)
     stop: BaseException | None = None
-    with replacing(path) as scratch:
-        scratch.touch()
-        opened = Recording(scratch, video)
+    with (
+        writing(path, private=True) as file,
+        av.open(file, "w", _format_of(path)) as container,
+    ):
+        container.metadata["comment"] = _COMMENT
+        opened = Recording(container, video)
         try:
             yield opened
-        except (FacegaugeError, KeyboardInterrupt, BrokenPipeError) as error:
+        except (FacegaugeError, KeyboardInterrupt, OSError) as error:  # such as a closed terminal
             stop = error
-        finally:
-            written = opened.close()
-        if not written:
+        if not opened.finish():
             raise stop or OSError("there were no frames")
-        # A video is given its length last of all.
-        stated = cv2.VideoCapture(native_path(scratch), cv2.CAP_FFMPEG).get(_LENGTH)
-        if stated < 1 or is_cut_off(scratch):
-            raise OSError("the disk may be full")  # OpenCV's writer reports no failure
     if stop:
         raise stop
