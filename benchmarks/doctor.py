@@ -19,7 +19,7 @@ from facegauge import Gallery
 from facegauge.errors import PhotoError
 from facegauge.people.doctor import examine, probe
 from facegauge.people.enrolment import take_sample
-from facegauge.people.store import Sample
+from facegauge.people.records import Sample
 from scripts import datasets
 
 SETS = ("london", "orl")
@@ -54,9 +54,9 @@ class Clinic:
 
     @contextmanager
     def instead(self, name, samples, force=True):
-        self.gallery.store.forget(name)
+        self.gallery._store.forget(name)
         yield self.enrol(name, samples, force)
-        self.gallery.store.forget(name)
+        self.gallery._store.forget(name)
         self.enrol(name, self.people[name])
 
     def found(self, name, code):
@@ -105,7 +105,7 @@ def mixed_up(clinic, name, own):
             clinic.enrol("twin", second)
             pairs = [finding.people for finding in clinic.found(name, "same-person-twice")]
             yield f"`same-person-twice`: {kind}", [name, "twin"] in pairs
-            clinic.gallery.store.forget("twin")
+            clinic.gallery._store.forget("twin")
 
 
 def copied(clinic, name, own):
@@ -196,7 +196,7 @@ def main():
         with (
             tempfile.TemporaryDirectory() as folder,
             Gallery(Path(folder, "gallery.db"), models=datasets.MODELS) as gallery,
-            gallery.store.transaction(write=True),  # spares a sync for each of many small changes
+            gallery._store.transaction(write=True),  # spares a sync for each of many small changes
         ):
             clinic = Clinic(gallery, dataset, half=0 if limits else 1)
             for kind, value in growths(clinic) if limits else outcomes(clinic):

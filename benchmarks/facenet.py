@@ -12,11 +12,11 @@ import numpy as np
 from facegauge import Profile
 from facegauge.evaluation.fitting import matcher_of
 from facegauge.evaluation.trials import Population, draw_trial
-from facegauge.models.spec import load_recogniser
+from facegauge.models.registry import runnable_model
 from facegauge.vision import FaceFinder, Photo
 from scripts import datasets
 
-FACENET = load_recogniser("facenet")
+FACENET = runnable_model("facenet")
 DJL = Profile.load("djl")
 
 
@@ -27,8 +27,8 @@ def lfw_people():
     return [people[index] for index in order if len(people[index]) > 1]
 
 
-def embed(samples, recogniser=FACENET):
-    finder = FaceFinder(models=datasets.MODELS, recogniser=recogniser)
+def embed(samples, spec=FACENET):
+    finder = FaceFinder(models=datasets.MODELS, spec=spec)
     faces = finder.map(lambda sample: finder.describe(Photo(sample.path), sample.face), samples)
     return Population.of(np.stack([face.embedding for face in faces]), [s.person for s in samples])
 

@@ -31,7 +31,7 @@ def compare(label, library, line, request=None, peer="", repeats=20):
 
 
 def on_photos(size, photo, gallery, ask):
-    where, numbers = ("--gallery", gallery.store.path), count()
+    where, numbers = ("--gallery", gallery.path), count()
     data, matcher, opencv = photo.read_bytes(), facegauge.AnimalMatcher(), OpenCV()
     theirs = median_ms(opencv.faces_in, [photo] * 20)
     compare(
@@ -64,7 +64,7 @@ def on_photos(size, photo, gallery, ask):
 
 
 def on_the_gallery(gallery, ask, scratch):
-    path, clip = gallery.store.path, min(datasets.DATA.glob("clips/*/*.mkv"))
+    path, clip = gallery.path, min(datasets.DATA.glob("clips/*/*.mkv"))
     compare("--help", None, lambda: ("--help",))
     compare(
         "gauge",

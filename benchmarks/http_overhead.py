@@ -119,7 +119,7 @@ def main() -> None:
     frame = camera_frame()
     with tempfile.TemporaryDirectory() as folder, Gallery(Path(folder, "g.db")) as gallery:
         gallery.enroll("Barack", [DEMO / "obama_2.jpg", DEMO / "obama_3.jpg"])
-        with served(gallery.store.path) as port:
+        with served(gallery.path) as port:
             overhead(gallery, port, frame)
             during_a_report(port, frame)
             if shutil.which("chromium"):

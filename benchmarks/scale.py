@@ -11,15 +11,15 @@ from benchmarks import inputs
 from benchmarks.measure import FACEGAUGE, heading, median_ms, row, seconds
 from facegauge import Gallery
 from facegauge.arrays import unit
-from facegauge.people.store import Sample
+from facegauge.people.records import Sample
 from scripts import datasets
 
 
 def fill(path, people, rng):
     """Random embeddings, in one transaction."""
-    with Gallery(path) as gallery, gallery.store.transaction(write=True):
+    with Gallery(path) as gallery, gallery._store.transaction(write=True):
         for number, embedding in enumerate(unit(rng.normal(size=(people, 128)))):
-            gallery.store.add(f"Person {number}", [Sample(None, embedding)])
+            gallery._store.add(f"Person {number}", [Sample(None, embedding)])
 
 
 def large_galleries():

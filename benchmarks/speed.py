@@ -80,7 +80,7 @@ def folders(gallery, exact):
         folder, count = inputs.folder(size), len(inputs.photos(size))
         peer = [sys.executable, "-c", OPENCV_COMMAND, folder, str(CORES)]
         theirs = count / seconds(lambda: subprocess.run(peer, check=True, capture_output=True))  # noqa: B023
-        line = ("identify", folder, "--json", "--gallery", gallery.store.path)
+        line = ("identify", folder, "--json", "--gallery", gallery.path)
         ours = count / seconds(lambda line=line: command(*line))
         row(size, count, theirs, ours, f"{ours / theirs:.1f}×")
 

@@ -143,7 +143,7 @@ def fit_denoiser(photos: Photos) -> Denoiser:
     slopes = slopes.round(6)
     intercept = photos.frontal.mean(axis=0) - photos.features.mean(axis=0) @ slopes
     return Denoiser(
-        recogniser=FaceFinder.shared(models=datasets.MODELS).recogniser.name,
+        recogniser=FaceFinder.shared(models=datasets.MODELS).spec.name,
         intercept=intercept.round(6).tolist(),
         slopes=slopes.tolist(),
     )

@@ -11,8 +11,8 @@ import os
 import numpy as np
 
 from facegauge.models.quantisation import quantised_layers
+from facegauge.models.registry import DEFAULT_MODEL
 from facegauge.models.runtime import adapt, runtime
-from facegauge.models.spec import DEFAULT_RECOGNISER
 from facegauge.vision import FaceFinder, Photo
 from facegauge.vision.face import FRAME_SIDE
 from facegauge.vision.geometry import Square
@@ -45,7 +45,7 @@ def widened(limits):
 def main():
     os.environ["FACEGAUGE_PRECISION"] = "f32"  # so that the last ranges play no part
     finder, (openvino, core) = FaceFinder(models=datasets.MODELS), runtime()
-    model = adapt(openvino, core.read_model(finder.paths[-1]), DEFAULT_RECOGNISER.expects, ())
+    model = adapt(openvino, core.read_model(finder.paths[-1]), DEFAULT_MODEL.expects, ())
     model.add_outputs([layer.input_value(0) for layer in quantised_layers(model)])
     network = core.compile_model(model, "CPU", {"INFERENCE_PRECISION_HINT": "f32"})
     seen = []

@@ -26,7 +26,7 @@ os.execv(sys.argv[3], sys.argv[3:])
 @pytest.fixture
 def home(gallery, demo):
     gallery.enroll("Obama", [demo["obama_1"], demo["obama_2"]])
-    return gallery.store.path
+    return gallery.path
 
 
 @pytest.fixture
@@ -87,7 +87,7 @@ def test_a_cut_off_gallery(start, home, demo, keep):
 
 @pytest.mark.parametrize("column", ["people SET mean", "photos SET embedding"])
 def test_a_damaged_embedding(start, gallery, demo, column):
-    with gallery.store.transaction(write=True) as sql:
+    with gallery._store.transaction(write=True) as sql:
         sql.execute(f"UPDATE {column} = x'0102030405' WHERE id = 1")
     assert_one_line(start("enroll", "Obama", demo["obama_3"]), "damaged")
 

@@ -1,6 +1,6 @@
 """Array types, and the one operation that every layer shares."""
 
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,7 @@ Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 Pixels = NDArray[np.uint8]  # (height, width, 3), always RGB
+Metric = Literal["cosine", "euclidean"]  # how two embeddings are compared
 EMBEDDING = np.dtype("<f4")  # as embeddings are stored
 
 

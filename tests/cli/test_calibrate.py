@@ -91,7 +91,7 @@ def test_a_table_needs_no_model_and_its_profile_works(cli, table, tmp_path):
 
 def test_a_gallery_adopts_its_own_calibration(cli, photos, gallery):
     cli("enroll", "--from", photos)
-    run = cli("calibrate", gallery.store.path, "--out", "home.json", "--adopt")
+    run = cli("calibrate", gallery.path, "--out", "home.json", "--adopt")
     assert run.code == 0
     assert "before" in run.out
     assert "too few to prove" in run.err
@@ -110,7 +110,7 @@ def test_a_gallery_adopts_its_own_calibration(cli, photos, gallery):
         ("calibrate rows.json --out rows.json", 2, "overwrite an input"),
         ("evaluate emb.csv --out emb.csv", 2, "end its name with .html"),
         ("evaluate emb.csv --group-by eyes", 2, "no table of groups"),
-        ("evaluate emb.csv --profile dlib --metric cosine", 1, "is for euclidean"),
+        ("evaluate emb.csv --profile dlib --metric cosine", 1, "euclidean distances, not cosine"),
         ("evaluate home.db", 1, "No such file"),
         ("evaluate", 1, "No such file"),
         ("evaluate .", 1, "give each person a folder"),

@@ -24,7 +24,7 @@ def test_a_switch_says_what_comes_next(cli, demo, tmp_path):
     assert "facegauge calibrate" in run.err
 
 
-def test_a_model_that_cannot_run_is_not_remembered(cli, demo, tmp_path):
+def test_a_model_that_cannot_run_is_not_remembered(cli, gallery, demo, tmp_path):
     assert cli("enroll", "Obama", demo["obama_1"], "--model", "facnet").code == 2
     missing = cli("enroll", "Obama", demo["obama_1"], "--model", "facenet", "--models", tmp_path)
     assert missing.code == 1

@@ -131,7 +131,7 @@ def test_a_dead_stream_is_one_line_without_its_password(command, free_port, sche
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_stopping_finishes_the_events_and_the_video(command, home, camera, tmp_path, stop):
-    line = [*command, "watch", camera.url, "--gallery", home.store.path, "--events"]
+    line = [*command, "watch", camera.url, "--gallery", home.path, "--events"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen([*line, "--draw", tmp_path / "out.mp4"], **pipes) as process:
         first = process.stdout.readline()

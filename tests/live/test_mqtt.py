@@ -100,7 +100,7 @@ def test_a_files_states_are_sent_in_turn(broker):
 def test_a_kill_leaves_no_name(command, home, camera, broker, until):
     broker.start()
     messages = broker.subscribe()
-    line = [*command, "watch", camera.url, "--gallery", home.store.path, "--mqtt", broker.url]
+    line = [*command, "watch", camera.url, "--gallery", home.path, "--mqtt", broker.url]
     with subprocess.Popen(line, stdout=subprocess.DEVNULL) as process:
         try:
             until(lambda: shows(messages, "Obama"), 60)

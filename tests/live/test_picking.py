@@ -64,7 +64,7 @@ def test_a_stream_enrols_and_its_password_is_not_kept(cli, gallery, camera, monk
     run = cli("enroll", "Obama", camera.url)
     assert (run.code, gallery.people()[0].name) == (0, "Obama")
     assert "hunter2" not in run.out + run.err
-    assert b"hunter2" not in gallery.store.path.read_bytes()
+    assert b"hunter2" not in gallery.path.read_bytes()
 
 
 def test_a_sample_starts_after_the_dark(visit):

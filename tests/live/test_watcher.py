@@ -199,7 +199,7 @@ def test_a_still_scene_is_not_scanned_but_a_small_newcomer_is_found(home, demo, 
 def test_a_locked_gallery_stalls_no_frame(home, demo):
     watcher = Watcher(home)
     watcher.see(demo["obama_1"], 0)
-    with closing(sqlite3.connect(home.store.path)) as other:
+    with closing(sqlite3.connect(home.path)) as other:
         other.execute("BEGIN EXCLUSIVE")
         frames = [watcher.see(demo["obama_1"], step / 5) for step in range(1, 6)]
     assert story(frames) == [("arrived", "Obama")]

@@ -35,7 +35,7 @@ def everything_in(path):
     with Gallery(path) as gallery:
         samples = [(photo.name, photo.sample) for photo in gallery.photos(crops=True)]
         photos = [(name, s.file, s.embedding.tobytes(), s.crop, s.quality) for name, s in samples]
-        return gallery.binding.current(), gallery.profile, gallery.people(), photos
+        return gallery.spec, gallery.profile, gallery.people(), photos
 
 
 def repack(export, part, change, compression=ZIP_DEFLATED):
@@ -77,7 +77,7 @@ def test_an_export_overwrites_nothing_unasked(home, export, tmp_path):
     before = export.read_bytes()
     with pytest.raises(GalleryError, match="--overwrite"):
         export_gallery(home, export)
-    with pytest.raises(GalleryError, match="nobody is enrolled"):
+    with pytest.raises(GalleryError, match="no gallery there"):
         export_gallery(tmp_path / "mistyped.db", export, overwrite=True)
     with pytest.raises(GalleryError, match="the gallery itself"):
         export_gallery(home, home, overwrite=True)
@@ -89,16 +89,16 @@ def test_an_export_overwrites_nothing_unasked(home, export, tmp_path):
 
 def test_an_import_adds_only_what_is_lacking(export, gallery, demo):
     gallery.enroll("OBAMA", demo["obama_3"])
-    assert import_gallery(export, gallery.store.path).photos == 3
-    assert import_gallery(export, gallery.store.path).photos == 0
-    assert gallery.store.person("Obama").photos == 3
+    assert import_gallery(export, gallery.path).photos == 3
+    assert import_gallery(export, gallery.path).photos == 0
+    assert gallery._store.person("Obama").photos == 3
     assert gallery.profile.name == "sface"
 
 
 def test_a_namesake_is_not_blended_in(export, gallery, demo):
     gallery.enroll("Obama", demo["biden"])
     with pytest.raises(GalleryError, match="rename the one here"):
-        import_gallery(export, gallery.store.path)
+        import_gallery(export, gallery.path)
     assert len(gallery.photos()) == 1
 
 
@@ -152,10 +152,10 @@ def test_a_card_travels_without_its_path(tmp_path, demo):
 )
 def test_an_unsound_export_changes_nothing(export, gallery, damage, cause):
     repack(export, *damage)
-    before = gallery.store.path.read_bytes()
+    before = gallery.path.read_bytes()
     with pytest.raises(GalleryError, match=cause):
-        import_gallery(export, gallery.store.path)
-    assert gallery.store.path.read_bytes() == before
+        import_gallery(export, gallery.path)
+    assert gallery.path.read_bytes() == before
 
 
 def test_a_cut_or_flipped_export_arrives_whole_or_not_at_all(home, export, tmp_path):

@@ -169,7 +169,7 @@ def test_an_error_names_its_file(home, tmp_path):
 
 
 def test_the_stranger_rate_moves_the_threshold(home, demo):
-    with Gallery(home.store.path, stranger_rate=1e-5) as strict:
+    with Gallery(home.path, stranger_rate=1e-5) as strict:
         assert strict.matcher().threshold < home.matcher().threshold - 0.1
 
 

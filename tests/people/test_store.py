@@ -37,11 +37,11 @@ def random_embeddings(seed, count=1):
 
 @pytest.mark.skipif(os.name != "posix", reason="POSIX permissions")
 def test_only_its_owner_can_read_it(gallery):
-    assert gallery.store.path.stat().st_mode & 0o777 == 0o600
+    assert gallery.path.stat().st_mode & 0o777 == 0o600
 
 
 def test_forget_leaves_no_bytes_even_with_another_reader(gallery, demo):
-    with Gallery(gallery.store.path) as reader:
+    with Gallery(gallery.path) as reader:
         gallery.enroll("Former Name", [demo["obama_1"], demo["obama_2"]])
         for number in range(60):  # enough to move the person's rows between pages
             gallery.enroll_embeddings(f"Person {number}", random_embeddings(number))
@@ -49,9 +49,9 @@ def test_forget_leaves_no_bytes_even_with_another_reader(gallery, demo):
         traces = [b"Zebedee", b"zebedee", b"Former Name", b"former name", b"obama_1"]
         for photo in reader.photos("Zebedee", crops=True):
             traces += [photo.sample.embedding.tobytes()[:32], photo.sample.crop[-200:-168]]
-        assert all(trace in gallery.store.path.read_bytes() for trace in traces[4:])
+        assert all(trace in gallery.path.read_bytes() for trace in traces[4:])
         gallery.forget("Zebedee")
-        on_disk = b"".join(path.read_bytes() for path in gallery.store.path.parent.iterdir())
+        on_disk = b"".join(path.read_bytes() for path in gallery.path.parent.iterdir())
         assert [trace for trace in traces if trace in on_disk] == []
         assert reader.identify(demo["obama_3"])[0].name is None
 
@@ -86,7 +86,7 @@ def test_an_open_roster_follows_every_change(tmp_path_factory, steps):
         for seed, (action, name) in enumerate(steps):
             if action == "+":
                 writer.enroll_embeddings(name, random_embeddings(seed), force=True)
-            elif writer.store.person(name):
+            elif writer._store.person(name):
                 writer.forget(name) if action == "-" else writer.rename(name, "A", merge=True)
             with Gallery(path) as fresh:
                 followed, loaded = reader.matcher().index, fresh.matcher().index
@@ -95,10 +95,10 @@ def test_an_open_roster_follows_every_change(tmp_path_factory, steps):
 
 
 def test_a_newer_format_is_refused(gallery):
-    with gallery.store.transaction(write=True) as sql:
-        sql.execute("PRAGMA user_version = 2")
+    with gallery._store.transaction(write=True) as sql:
+        sql.execute("PRAGMA user_version = 999")
     with pytest.raises(GalleryError, match="upgrade facegauge"):
-        Gallery(gallery.store.path)
+        Gallery(gallery.path)
 
 
 @pytest.mark.parametrize("content", [b"x", b"my notes" * 100, None])
@@ -118,13 +118,13 @@ def test_someone_elses_file_is_left_alone(tmp_path, content):
 
 def test_a_failed_rewrite_does_not_deny_the_removal(gallery):
     gallery.enroll_embeddings("Ada", random_embeddings(0))
-    with gallery.store.transaction(write=True), pytest.raises(GalleryError, match="is removed"):
+    with gallery._store.transaction(write=True), pytest.raises(GalleryError, match="is removed"):
         gallery.forget("Ada")  # SQLite will not rewrite a file within a transaction
     assert gallery.people() == []
 
 
 def test_a_reserved_name_goes_with_its_person(gallery):
-    gallery.store.reserve("Zebedee")
+    gallery._store.reserve("Zebedee")
     gallery.enroll_embeddings("zebedee", random_embeddings(0))
     gallery.forget("Zebedee")
-    assert b"ebedee" not in gallery.store.path.read_bytes()
+    assert b"ebedee" not in gallery.path.read_bytes()

@@ -13,7 +13,7 @@ from tests.toy_models import write_toy
 def path(gallery, demo):
     gallery.enroll("Obama", [demo["obama_1"], demo["obama_2"]])
     gallery.enroll("Hopper", demo["hopper"])
-    return gallery.store.path
+    return gallery.path
 
 
 def embeddings_in(path):
@@ -83,8 +83,8 @@ def test_a_kill_in_the_last_step_changes_nothing(path, tmp_path, python):
     before = embeddings_in(path)
     program = """if True:
         import os, sys
-        from facegauge.people import model, switching
-        model.Model.bind = lambda *_: os._exit(0)
+        from facegauge.people import switching
+        switching.rebind = lambda *_: os._exit(0)
         switching.switch_model(*sys.argv[1:])
     """
     python(program, path, write_toy(tmp_path))

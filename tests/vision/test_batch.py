@@ -48,7 +48,7 @@ def test_a_lost_worker_loses_no_photo(gallery, cluster, orl):
     gallery.enroll("One", orl / "s1")
     expected = list(gallery.identify_all(orl))
     address = cluster.scheduler_address
-    with Gallery(gallery.store.path, cluster=address) as remote, Client(address) as client:
+    with Gallery(gallery.path, cluster=address) as remote, Client(address) as client:
         processes = client.run(os.getpid)
         results = remote.identify_all(orl)
         first = next(results)

@@ -163,7 +163,7 @@ def test_eight_clients_beside_the_command_line_lose_nothing(
     for number in range(40):
         (folder := tmp_path / f"people/typed {number}").mkdir(parents=True)
         (folder / "a.jpg").write_bytes(demo["hopper"].read_bytes())
-    line = [*command, "enroll", "--from", tmp_path / "people", "--gallery", gallery.store.path]
+    line = [*command, "enroll", "--from", tmp_path / "people", "--gallery", gallery.path]
 
     def work(worker):
         names = []

@@ -180,7 +180,7 @@ def test_ids_and_faceless_subjects_belong_to_the_file(api, gallery, demo, tmp_pa
     image_id = add(api, "Hopper", demo["hopper"]).json()["image_id"]
     api.post("subjects", json={"subject": "Ada"})
 
-    with Gallery(gallery.store.path) as same, Gallery(tmp_path / "other.db") as other:
+    with Gallery(gallery.path) as same, Gallery(tmp_path / "other.db") as other:
         other.enroll("Biden", demo["biden"])
         ours, theirs = (Examples(each).page(None, number=0, size=1) for each in (same, other))
         assert Examples(same).subjects.all() == ["Ada", "Hopper"]
@@ -196,10 +196,10 @@ def test_a_deleted_name_leaves_no_bytes(api, gallery, demo, address, has_face):
     api.post("subjects", json={"subject": NAME})
     if has_face:
         gallery.enroll(NAME, demo["hopper"])
-    assert NAME.encode() in gallery.store.path.read_bytes()
+    assert NAME.encode() in gallery.path.read_bytes()
 
     assert api.delete(address).status_code == 200
-    assert NAME.encode() not in gallery.store.path.read_bytes()
+    assert NAME.encode() not in gallery.path.read_bytes()
 
 
 def test_the_gallery_can_forget_a_subject_completely(api, gallery, demo):
@@ -208,7 +208,7 @@ def test_the_gallery_can_forget_a_subject_completely(api, gallery, demo):
 
     gallery.forget(NAME)
 
-    assert NAME.encode() not in gallery.store.path.read_bytes()
+    assert NAME.encode() not in gallery.path.read_bytes()
 
 
 @pytest.mark.parametrize("address", ["faces?name=Ada", "subjects?subject=Ada", "subjects/"])

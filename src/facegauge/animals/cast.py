@@ -18,6 +18,8 @@ from facegauge.animals.stored import CastError, Figure, Six, Stored
 from facegauge.arrays import Floats
 from facegauge.files import StrPath, replacing
 from facegauge.formats import JsonFormat
+from facegauge.models.registry import DEFAULT_MODEL
+from facegauge.models.spec import data_file
 
 FORMAT = JsonFormat("cast", CastError)
 MOST_ANIMALS = 500
@@ -101,7 +103,8 @@ class Cast(Stored):
     @cache
     def shipped() -> "Cast":
         """The twelve animals that come with facegauge."""
-        return FORMAT.parse(Cast, (_DATA / "cast.json").read_bytes(), "the shipped cast")
+        assert DEFAULT_MODEL.cast
+        return Cast.load(data_file(DEFAULT_MODEL.cast))
 
     @staticmethod
     def load(source: "CastSource") -> "Cast":

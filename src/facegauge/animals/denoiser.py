@@ -73,7 +73,7 @@ class Denoiser(Stored):
         if len(given) != len(self.slopes):
             raise CastError(
                 f"this cast needs faces described by {self.recogniser}, got an embedding of "
-                f"{len(face.embedding)} values; find them with the default model"
+                f"{len(face.embedding)} values; find them with that model"
             )
         proportions: Floats = given @ self._slopes + self.intercept
         return proportions

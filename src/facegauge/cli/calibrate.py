@@ -34,6 +34,7 @@ def calibrate(
     """Fit a profile to your own camera or model, and test it on people left out."""
     from facegauge.evaluation.calibrate import calibrate
     from facegauge.evaluation.dataset import is_gallery
+    from facegauge.models.registry import BUILT_IN
 
     source = source or options.gallery_path(gallery)
     if not (out or adopt):
@@ -51,7 +52,7 @@ def calibrate(
             )
         if source.is_dir() and model is None:
             with options.open_gallery(adopter, models) as opened:
-                if opened.binding.current().card:
+                if opened.spec.weights and opened.model not in BUILT_IN:
                     raise UsageError(f"{adopter} uses a card; give that card with --model too")
                 model = opened.model
     result = calibrate(

@@ -29,7 +29,7 @@ def demo(models: options.Models = None, json: options.Json = False) -> None:
 
     with (
         tempfile.TemporaryDirectory() as folder,
-        options.open_gallery(Path(folder, "demo.db"), models) as gallery,
+        options.open_gallery(Path(folder, "demo.db"), models, create=True) as gallery,
     ):
         tell("Enrol two people", "bold")
         for name, files in _PEOPLE.items():

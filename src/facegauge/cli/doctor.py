@@ -118,7 +118,7 @@ def _show_distances(probing: "Probing", gallery: "Gallery", json: bool) -> None:
 def _show_findings(findings: list["Finding"], gallery: "Gallery", *, plain_commands: bool) -> None:
     from facegauge.people.doctor.advice import Adviser
 
-    option = f" {Adviser(gallery.store.path).option}" if plain_commands else ""
+    option = f" {Adviser(gallery.path).option}" if plain_commands else ""
     for code, group in groupby(findings, lambda finding: finding.code):
         kind = list(group)
         for finding in kind[:_SHOWN]:
@@ -134,8 +134,8 @@ def _show_findings(findings: list["Finding"], gallery: "Gallery", *, plain_comma
 
 
 def _conclude(findings: list["Finding"], gallery: "Gallery", say: Callable[[str], None]) -> None:
-    if not gallery.store.has_more_than(0):
-        note(f"Nobody is enrolled in {gallery.store.path} yet.")
+    if not gallery.people():
+        note(f"Nobody is enrolled in {gallery.path} yet.")
         return
     if gallery.profile is None:
         note(

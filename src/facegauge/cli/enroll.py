@@ -51,7 +51,7 @@ def enroll(
     else:
         raise UsageError("give NAME and at least one PATH, or --from DIR alone")
     failed = False
-    with options.open_gallery(gallery, models, model=model, cluster=cluster) as opened:
+    with options.open_gallery(gallery, models, model=model, cluster=cluster, create=True) as opened:
         for camera in filter(is_live, paths or ()):
             note(f"{label_of(camera)}: look at it, smile, then turn a little to each side.")
         results = enroll_all(opened, people, force=force)

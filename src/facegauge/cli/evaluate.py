@@ -1,6 +1,6 @@
 """`evaluate`, and the options that it shares with `calibrate`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -118,8 +118,8 @@ def metric_of(name: MetricName | None) -> "Metric | None":
     return "cosine" if name is MetricName.COSINE else "euclidean"
 
 
-def reading(photos: Iterable[object], total: int) -> Iterable[object]:
-    return progress(photos, "Reading", lambda: total)
+def reading(photos: Sequence[object]) -> Iterable[object]:
+    return progress(photos, "Reading", photos.__len__)
 
 
 def figures_of(result: object) -> dict[str, object]:

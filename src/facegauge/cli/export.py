@@ -9,7 +9,7 @@ from facegauge.cli import options
 from facegauge.cli.output import count, emit, note, show
 
 if TYPE_CHECKING:
-    from facegauge.people.export import Moved
+    from facegauge.people.export import ExportSummary
 
 
 def export(
@@ -38,11 +38,13 @@ def import_(
     _report("Imported", import_gallery(file, options.gallery_path(gallery)), json)
 
 
-def _report(action: str, moved: "Moved", json: bool) -> None:
+def _report(action: str, summary: "ExportSummary", json: bool) -> None:
+    for old, new in summary.renamed.items():
+        note(f"{old} is enrolled here as {new}, and keeps that name.")
     if json:
-        emit(moved)
-    elif not moved.photos:
+        emit({"model": summary.model, "people": summary.people, "photos": summary.photos})
+    elif not summary.photos:
         show("Nothing new: the gallery has all these photos")
     else:
-        people = "1 person" if moved.people == 1 else f"{moved.people:,} people"
-        show(f"{action} {count(moved.photos, 'photo')} of {people} ({moved.model})")
+        people = "1 person" if summary.people == 1 else f"{summary.people:,} people"
+        show(f"{action} {count(summary.photos, 'photo')} of {people} ({summary.model})")

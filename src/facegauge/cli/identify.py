@@ -46,7 +46,7 @@ def identify(
         stranger_share=stranger_share,
         cluster=cluster,
     ) as opened:
-        advise_on(opened.matcher(), opened.store.path)
+        advise_on(opened.matcher(), opened.path)
         files = list(each_photo(paths))  # listed first, so that drawn copies are never read back
         for result in progress(opened.identify_all(files), "Identifying", files.__len__):
             failed |= result.error is not None

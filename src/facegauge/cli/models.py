@@ -1,12 +1,15 @@
 """`adopt` and `switch`."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from facegauge.cli import options
 from facegauge.cli.output import count, emit, note, progress, show, styled
 from facegauge.errors import UsageError
+
+if TYPE_CHECKING:
+    from facegauge.models.spec import ModelSpec
 
 
 def adopt(
@@ -23,11 +26,11 @@ def adopt(
     with options.open_gallery(gallery) as opened:
         if reset or profile is not None:
             opened.adopt(profile)
-        model, name = opened.model, opened.profile.name if opened.profile else None
+        spec, name = opened.spec, opened.profile.name if opened.profile else None
     if json:
-        emit({"model": model, "profile": name})
+        emit({"model": spec.name, "profile": name})
     else:
-        _show_standing(model, name)
+        _show_standing(spec, name)
 
 
 def switch(
@@ -38,6 +41,7 @@ def switch(
     json: options.Json = False,
 ) -> None:
     """Re-embed the gallery with another model, all or nothing."""
+    from facegauge.models.registry import find_model
     from facegauge.people.switching import switch_model
 
     done = switch_model(
@@ -48,15 +52,17 @@ def switch(
         progress=lambda ids: progress(ids, "Re-embedding", ids.__len__),
     )
     if json:
-        emit(done)
+        emit({"model": done.model, "profile": done.profile, "photos": done.photos})
     else:
         show(f"Re-embedded {count(done.photos, 'photo')}" if done.photos else "Nothing to re-embed")
-        _show_standing(done.model, done.profile)
+        _show_standing(find_model(model), done.profile)
+    if done.saved_profile:
+        note(f"The profile that it had is saved in {done.saved_profile}; `adopt` takes it back.")
 
 
-def _show_standing(model: str, profile: str | None) -> None:
-    from facegauge.people.model import no_profile
+def _show_standing(spec: "ModelSpec", profile: str | None) -> None:
+    from facegauge.people.profiles import no_profile
 
-    show("Model ", styled(model, "bold"), ", profile ", styled(profile or "none yet", "bold"))
+    show("Model ", styled(spec.name, "bold"), ", profile ", styled(profile or "none yet", "bold"))
     if not profile:
-        note(f"Next: {no_profile(model)}.")
+        note(f"Next: {no_profile(spec)}.")

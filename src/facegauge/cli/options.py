@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from facegauge.files import path_of
+
 if TYPE_CHECKING:
     from facegauge.people.gallery import Gallery
 
@@ -54,6 +56,12 @@ Cluster = Annotated[
     str | None,
     typer.Option("--cluster", metavar="ADDRESS", help="Send the photos to this Dask scheduler."),
 ]
+Overwrite = Annotated[
+    bool,
+    typer.Option(
+        "--overwrite", help="Replace the output file even if this command did not write it."
+    ),
+]
 Json = Annotated[bool, typer.Option("--json", help="Write JSON Lines to standard output.")]
 
 
@@ -61,7 +69,7 @@ def gallery_path(chosen: Path | None) -> Path:
     """The chosen gallery, or the user's own."""
     import platformdirs
 
-    return (chosen or platformdirs.user_data_path("facegauge") / "gallery.db").expanduser()
+    return path_of(chosen or platformdirs.user_data_path("facegauge") / "gallery.db")
 
 
 def open_gallery(
@@ -73,12 +81,14 @@ def open_gallery(
     stranger_rate: float = 0.01,
     stranger_share: float = 0.5,
     cluster: str | None = None,
+    create: bool = False,
 ) -> "Gallery":
-    from facegauge.models.spec import load_recogniser
+    """Without `create`, a named gallery must exist, and a missing default one reads as empty."""
+    from facegauge.models.registry import runnable_model
     from facegauge.people.gallery import Gallery
 
     if model is not None:  # so that a model which cannot run is never remembered
-        load_recogniser(model).pinned(models)
+        runnable_model(model, models)
     return Gallery(
         gallery_path(path),
         model=model,
@@ -87,4 +97,5 @@ def open_gallery(
         stranger_rate=stranger_rate,
         stranger_share=stranger_share,
         cluster=cluster,
+        if_missing="create" if create else "refuse" if path else "empty",
     )

@@ -10,7 +10,7 @@ from facegauge.cli.output import count, emit, finish, note, show, styled
 from facegauge.errors import GalleryError, UsageError
 
 if TYPE_CHECKING:
-    from facegauge.people.store import Person, StoredPhoto
+    from facegauge.people.records import Person, StoredPhoto
 
 
 def people(
@@ -29,7 +29,7 @@ def people(
             for person in everyone:
                 _report(person, "", json)
         else:
-            note(f"Nobody is enrolled in {opened.store.path} yet.")
+            note(f"Nobody is enrolled in {opened.path} yet.")
 
 
 def rename(
@@ -73,7 +73,7 @@ def forget(
 ) -> None:
     """Erase a person from the gallery, for good."""
     with options.open_gallery(gallery) as opened:
-        person = opened.store.require(name)
+        person = opened.person(name)
         if not yes:
             if not sys.stdin.isatty():
                 raise UsageError("forgetting cannot be undone; add --yes to confirm")

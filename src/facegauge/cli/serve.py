@@ -55,6 +55,7 @@ def serve(
             profile=profile,
             stranger_rate=stranger_rate,
             stranger_share=stranger_share,
+            create=True,
         ) as opened,
     ):
         warm_up(opened)

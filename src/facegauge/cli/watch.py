@@ -96,7 +96,7 @@ def watch(
             else None
         )
         video = stack.enter_context(Video(0 if source is None else source))
-        advise_on(opened.matcher(), opened.store.path)
+        advise_on(opened.matcher(), opened.path)
         watcher = Watcher(opened, settings=settings)
         film = stack.enter_context(recording(draw, video)) if draw else None
         screen = None if json or events else stack.enter_context(Screen(video))

@@ -11,7 +11,7 @@ from facegauge.evaluation.adapting import OWN_TAIL_FROM, Fitter
 from facegauge.evaluation.calibration_result import Calibration
 from facegauge.evaluation.dataset import Dataset, Source, open_dataset
 from facegauge.evaluation.intervals import share
-from facegauge.evaluation.labelled import Labelled, Progress, omissions
+from facegauge.evaluation.labelled import Labelled, omissions
 from facegauge.evaluation.pairs import Pairs, all_pairs
 from facegauge.evaluation.roc import RocCurve
 from facegauge.evaluation.trials import Population, gallery_sizes
@@ -19,8 +19,10 @@ from facegauge.evaluation.validation import Comparison, validate
 from facegauge.evaluation.verification import USUAL_THRESHOLD
 from facegauge.files import StrPath
 from facegauge.matching.matcher import STRANGER_RATE, Matcher
-from facegauge.matching.profile import FixedBands, MeasuredBands, Profile, default_for
+from facegauge.matching.profile import FixedBands, MeasuredBands, Profile
 from facegauge.matching.space import Metric
+from facegauge.people.profiles import profile_for
+from facegauge.progress import Progress
 
 _LEAST_PEOPLE = 6  # with no measured profile to lean on
 _LEAST_AUC = 0.75
@@ -60,9 +62,7 @@ def calibrate(
         faces, rng = dataset.faces, np.random.default_rng(seed)
     before = dataset.profile or _usual_rule(dataset)
     # A gallery's adopted profile may come from these very faces, so it is no ground to lean on.
-    base = (
-        before if profile is not None else default_for(dataset.model.name) or _usual_rule(dataset)
-    )
+    base = before if profile is not None else profile_for(dataset.model) or _usual_rule(dataset)
     everyone = faces.population(base.space)
     pairs = all_pairs(everyone, base.space, rng, kept=20_000)
     population = everyone.only(np.flatnonzero(everyone.enrollable))

@@ -6,16 +6,19 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from facegauge.errors import FacegaugeError, UsageError
-from facegauge.evaluation.labelled import Labelled, Progress
+from facegauge.evaluation.labelled import Labelled
 from facegauge.evaluation.labelled_photos import embed_photos, photos_by_person
 from facegauge.evaluation.labelled_tables import read_embeddings
 from facegauge.evaluation.pair_list import PairList
 from facegauge.files import StrPath
-from facegauge.matching.profile import Profile, default_for
+from facegauge.matching.profile import Profile
 from facegauge.matching.space import EmbeddingSpace, Metric
-from facegauge.models.spec import DEFAULT_RECOGNISER
+from facegauge.models.registry import find_model, runnable_model, with_metric
+from facegauge.models.spec import ModelSpec
 from facegauge.people.gallery import Gallery
-from facegauge.people.model import Model
+from facegauge.people.profiles import profile_for
+from facegauge.progress import Progress
+from facegauge.vision import FaceFinder
 
 Source = StrPath | Gallery | Labelled  # a path is a folder per person, a gallery or a table
 
@@ -26,7 +29,7 @@ _SQLITE = b"SQLite format 3\0"
 @dataclass(frozen=True, slots=True, eq=False)
 class Dataset:
     faces: Labelled
-    model: Model
+    model: ModelSpec
     profile: Profile | None  # what judges these faces today
 
     @property
@@ -53,20 +56,19 @@ def open_dataset(
     elif isinstance(source, Labelled):
         yield _dataset(source, model, metric, chosen)
     elif is_gallery(source):
-        with Gallery(source, models=models) as gallery:
+        with Gallery(source, models=models, if_missing="refuse") as gallery:
             yield _dataset(Labelled.from_gallery(gallery), model, metric, chosen)
     elif Path(source).is_dir():
-        made_by, finder = Model.runnable(model, models)
-        Model.of(model or made_by.name, metric)  # refuses another metric before the long part
-        if chosen:
-            made_by.check(chosen)  # before the long part
+        spec = with_metric(runnable_model(model, models), metric)
+        profile_for(spec, chosen)  # refuses another model's before the long part
+        finder = FaceFinder.shared(models=models, spec=spec)
         photos = photos_by_person(source)
         if pairs:
             photos = [photos[position] for position in sorted(pairs.select(photos).values())]
         faces = embed_photos(
             source, photos, finder, centred=bool(pairs), cluster=cluster, progress=progress
         )
-        yield _dataset(replace(faces, model=made_by), model, metric, chosen)
+        yield _dataset(replace(faces, model=spec), model, metric, chosen)
     else:
         yield _dataset(read_embeddings(source), model, metric, chosen)
 
@@ -92,23 +94,23 @@ def is_gallery(path: StrPath) -> bool:
 def _dataset(
     faces: Labelled, model: StrPath | None, metric: Metric | None, chosen: Profile | None
 ) -> Dataset:
-    if made_by := faces.model:
-        asked = Model.of(model).name if model else made_by.name, metric or made_by.metric
-        if asked != (made_by.name, made_by.metric):
+    if spec := faces.model:
+        name = spec.name if model in (None, spec.name) else find_model(model).name
+        if (name, metric or spec.metric) != (spec.name, spec.metric):
             raise UsageError(
-                f"{faces.source} holds {made_by.name!r} embeddings, compared by {made_by.metric} "
+                f"{faces.source} holds {spec.name!r} embeddings, compared by {spec.metric} "
                 "distance; leave out the model and the metric"
             )
     else:
         # Only the user can say what made a table, so it never falls to the default model.
-        name = model or (chosen.model if chosen else UNNAMED)
-        made_by = Model.of(name, metric or (chosen.metric if chosen else None))
-        length = faces.embeddings.shape[1]
-        if made_by.name == DEFAULT_RECOGNISER.name and made_by.length != length:
+        named = find_model(
+            model or (chosen.model if chosen else UNNAMED),
+            metric or (chosen.metric if chosen else None),
+        )
+        spec = replace(named, length=faces.embeddings.shape[1])
+        if spec.signature.conflict(named.signature):
             raise UsageError(
-                f"{faces.source}: its embeddings have {length} values, not the {made_by.length} "
-                f"of {made_by.name!r}; give their model another name"
+                f"{faces.source}: its embeddings have {spec.length} values, not the {named.length} "
+                f"of {spec.name!r}; give their model another name"
             )
-        made_by = made_by.model_copy(update={"length": length})
-    profile = chosen or faces.profile or default_for(made_by.name)
-    return Dataset(faces, made_by, profile and made_by.check(profile))
+    return Dataset(faces, spec, profile_for(spec, chosen or faces.profile))

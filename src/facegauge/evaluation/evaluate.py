@@ -13,7 +13,7 @@ from facegauge.evaluation.advice import advice_on
 from facegauge.evaluation.dataset import Dataset, Source, open_dataset
 from facegauge.evaluation.evaluation_result import Evaluation, Group, HardPair
 from facegauge.evaluation.identification import TrialSet, identification
-from facegauge.evaluation.labelled import Labelled, Progress
+from facegauge.evaluation.labelled import Labelled
 from facegauge.evaluation.pair_list import PairList
 from facegauge.evaluation.pairs import Pairs, all_pairs, distances_between
 from facegauge.evaluation.plots import Plots
@@ -24,6 +24,7 @@ from facegauge.matching.gauge import Gauge
 from facegauge.matching.matcher import STRANGER_RATE, Matcher, Strangers
 from facegauge.matching.profile import Profile
 from facegauge.matching.space import Metric
+from facegauge.progress import Progress
 from facegauge.tables import read_groups
 
 _HARDEST = 6

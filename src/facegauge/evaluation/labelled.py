@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,12 +14,10 @@ from facegauge.evaluation.trials import Population
 from facegauge.files import StrPath
 from facegauge.matching.profile import Profile
 from facegauge.matching.space import EmbeddingSpace
+from facegauge.models.spec import ModelSpec
 from facegauge.people import names
 from facegauge.people.embeddings import checked
 from facegauge.people.gallery import Gallery
-from facegauge.people.model import Model
-
-Progress = Callable[[Iterable[Any], int], Iterable[Any]]  # passes so many items through
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +44,7 @@ class Labelled:
     embeddings: Floats = field(repr=False)
     labels: Sequence[str] = field(repr=False)
     files: Sequence[str | None] = field(repr=False)
-    model: Model | None = None  # null if nobody said which model made them
+    model: ModelSpec | None = None  # null if nobody said which model made them
     profile: Profile | None = field(default=None, repr=False)  # a gallery's own
     side_view: Bools | None = field(default=None, repr=False)
     left_out: tuple[LeftOut, ...] = ()
@@ -81,15 +78,15 @@ class Labelled:
         photos = gallery.photos()
 
         def crop(row: int) -> bytes | None:
-            found = gallery.store.photos(id=photos[row].id, crops=True)
-            return found[0].sample.crop if found else None
+            found = gallery.photo(photos[row].id)
+            return found.sample.crop if found else None
 
         return cls(
-            source=gallery.store.path.name,
+            source=gallery.path.name,
             embeddings=np.array([photo.sample.embedding for photo in photos]),
             labels=[photo.name for photo in photos],
             files=[photo.sample.file for photo in photos],
-            model=gallery.binding.current(),
+            model=gallery.spec,
             profile=gallery.profile,
             crop=crop,
         )

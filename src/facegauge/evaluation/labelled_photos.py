@@ -1,6 +1,6 @@
 """Labelled embeddings from a folder per person."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -8,9 +8,10 @@ import numpy as np
 
 from facegauge.arrays import Floats
 from facegauge.errors import PhotoError
-from facegauge.evaluation.labelled import Labelled, LeftOut, Progress, short_name
+from facegauge.evaluation.labelled import Labelled, LeftOut, short_name
 from facegauge.files import StrPath
 from facegauge.people.names import folder_fault
+from facegauge.progress import Progress
 from facegauge.vision import DetectedFace, FaceFinder, Photo, dominant
 from facegauge.vision.batch import apply
 from facegauge.vision.crop import crop_of
@@ -42,8 +43,8 @@ def embed_photos(
 
     results = apply(finder, partial(_embed, centred), (file for _, file in photos), cluster)
     kept, faces, left_out = [], [], []
-    counted = progress(results, len(photos)) if progress else results
-    for photo, (_, outcome) in zip(photos, counted, strict=True):
+    counted: Iterable[tuple[str, str]] = progress(photos) if progress else photos
+    for photo, (_, outcome) in zip(counted, results, strict=True):
         if fault := folder_fault(photo[0]):
             left_out.append(LeftOut(*photo, fault, unreadable=True))
         elif isinstance(outcome, tuple):

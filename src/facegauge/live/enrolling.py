@@ -9,7 +9,7 @@ from facegauge.live.picking import UnfitVideoError, pick
 from facegauge.people import names
 from facegauge.people.enrolment import Enrolment, Skip, Skipped, take_sample
 from facegauge.people.gallery import Gallery
-from facegauge.people.store import Sample
+from facegauge.people.records import Sample
 from facegauge.vision import PhotoSource
 from facegauge.vision.sources import expand, file_of
 

@@ -7,20 +7,21 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from facegauge.errors import ModelError
-from facegauge.files import StrPath
+from facegauge.files import StrPath, path_of
 from facegauge.formats import JsonFormat
 from facegauge.models.download import Weights, sha256_of
 from facegauge.models.runtime import Input
-from facegauge.models.spec import BUILT_IN, MAX_VIEW, ModelSpec
+from facegauge.models.spec import MAX_VIEW, ModelSpec
 
 FORMAT = JsonFormat("model card", ModelError)
 _MAX_BYTES = 100_000
+_INPUT_FIELDS = {"size", "channels", "layout", "mean", "scale"}
 
 Sha256 = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 
 
-class Card(BaseModel):
-    """A recogniser's weights and input. What would spoil results if guessed has no default."""
+class CardFile(BaseModel):
+    """A card's fields. Those that would spoil the results if guessed have no default."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
@@ -50,13 +51,11 @@ class Card(BaseModel):
         return scale
 
     @classmethod
-    def load(cls, path: StrPath) -> "Card":
+    def load(cls, path: StrPath) -> "CardFile":
         """Reads a card, and fills in the full path and the hash of the weights that it names."""
-        card = cls._read(Path(path).expanduser())
-        if card.name.casefold() in BUILT_IN:
-            raise ModelError(f"{path}: {card.name!r} is a built-in model; choose another name")
+        card = cls._read(path_of(path))
         try:
-            file = (Path(path).expanduser().parent / Path(card.file).expanduser()).resolve()
+            file = (path_of(path).parent / path_of(card.file)).resolve()
             found = sha256_of(file)
         except (OSError, ValueError, RuntimeError) as error:
             raise ModelError(
@@ -68,7 +67,7 @@ class Card(BaseModel):
         return card.model_copy(update={"file": str(file), "sha256": found})
 
     @classmethod
-    def _read(cls, path: Path) -> "Card":
+    def _read(cls, path: Path) -> "CardFile":
         if path.suffix.lower() == ".onnx":
             raise ModelError(
                 f"{path}: weights need a card that describes them; see docs/reference/models.md"
@@ -82,9 +81,17 @@ class Card(BaseModel):
             raise ModelError(f"{path}: not a model card; its TOML is broken ({error})") from error
         return FORMAT.validate(cls, fields, path)
 
-    @property
-    def recogniser(self) -> ModelSpec:
-        expects = Input(**self.model_dump(include={"size", "channels", "layout", "mean", "scale"}))
+    @classmethod
+    def of(cls, spec: ModelSpec) -> "CardFile | None":
+        """The card that describes a spec; None if it has no weights."""
+        if not spec.weights:
+            return None
+        fields = {key: getattr(spec.expects, key) for key in _INPUT_FIELDS}
+        known = {"name": spec.name, "file": spec.weights.file, "sha256": spec.sha256}
+        return cls.model_validate(fields | known | {"view": spec.view, "stretch": spec.stretch})
+
+    def spec(self) -> ModelSpec:
+        expects = Input(**self.model_dump(include=_INPUT_FIELDS))
         weights = Weights(self.file, self.sha256, stand_ins=(Path(self.file).name,))
         return ModelSpec(
             name=self.name, weights=weights, expects=expects, view=self.view, stretch=self.stretch

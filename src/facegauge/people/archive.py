@@ -18,10 +18,13 @@ from facegauge.arrays import EMBEDDING
 from facegauge.errors import GalleryError, ProfileError
 from facegauge.formats import JsonFormat, first_problem
 from facegauge.matching.profile import Profile
+from facegauge.models.spec import ModelSpec
 from facegauge.people import names
 from facegauge.people.embeddings import checked
-from facegauge.people.model import Model, adopted_in
-from facegauge.people.store import Sample, Store
+from facegauge.people.model import ModelRecord, adopted_in
+from facegauge.people.profiles import check_profile
+from facegauge.people.records import Sample
+from facegauge.people.store import Store
 from facegauge.vision import Quality
 from facegauge.vision.crop import CROP_SIDE
 
@@ -47,7 +50,7 @@ class Contents(_ExportPart):
     """What the photos in an export have in common."""
 
     format: int = FORMAT.version
-    model: Model
+    model: ModelRecord
     profile: Profile | None
     photos: int = Field(gt=0)
 
@@ -59,7 +62,7 @@ class Contents(_ExportPart):
 
     @field_validator("model")
     @classmethod
-    def _portable(cls, model: Model) -> Model:
+    def _portable(cls, model: ModelRecord) -> ModelRecord:
         """A card keeps only its file's name: a path tells of one machine, and may lead anywhere."""
         if not model.card:
             return model
@@ -75,9 +78,10 @@ class _Photo(_ExportPart):
     embedding: bytes
 
 
-def write(store: Store, model: Model, file: BinaryIO) -> None:
+def write(store: Store, spec: ModelSpec, file: BinaryIO) -> None:
     """Writes everything in `store`, within the caller's transaction."""
-    contents = Contents(model=model, profile=adopted_in(store), photos=len(store.photo_ids()))
+    model, profile = ModelRecord.of(spec), adopted_in(store)
+    contents = Contents(model=model, profile=profile, photos=len(store.photo_ids()))
     cropped = set()
     with ZipFile(file, "w") as archive:
         archive.writestr(_CONTENTS, contents.model_dump_json(indent=1))
@@ -112,7 +116,9 @@ class Archive:
             ) from error
         try:
             with self._explained(_CONTENTS):
-                self.contents = self._contents()
+                contents = self._contents()
+                self.spec, self._count = contents.model.spec(in_use=True), contents.photos
+                self.profile = contents.profile and check_profile(self.spec, contents.profile)
         except BaseException:
             self.close()
             raise
@@ -135,8 +141,8 @@ class Archive:
                     if photo.crop:
                         sample = replace(sample, crop=self._crop(number))
                 yield name, sample
-            if number != self.contents.photos:
-                raise ValueError(f"it lists {number} photos of {self.contents.photos}")
+            if number != self._count:
+                raise ValueError(f"it lists {number} photos of {self._count}")
 
     def _contents(self) -> Contents:
         unpacked = sum(entry.file_size for entry in self._zip.infolist())
@@ -147,14 +153,11 @@ class Archive:
         contents = FORMAT.parse(Contents, self._read(_CONTENTS), f"{self.path}, {_CONTENTS}")
         if not contents.model.length:
             raise ValueError("it does not give the embeddings' length")
-        if contents.profile:
-            contents.model.check(contents.profile)
         return contents
 
     def _sample(self, photo: _Photo) -> Sample:
-        model = self.contents.model
-        [embedding] = checked(np.frombuffer(photo.embedding, EMBEDDING), model.length)
-        if model.metric == "cosine" and abs(np.linalg.norm(embedding) - 1) > 1e-3:
+        [embedding] = checked(np.frombuffer(photo.embedding, EMBEDDING), self.spec.length)
+        if self.spec.metric == "cosine" and abs(np.linalg.norm(embedding) - 1) > 1e-3:
             raise ValueError("its embedding is not of length 1")
         if photo.quality and not 0 <= photo.quality.size < 2**31:
             raise ValueError(f"no face is {photo.quality.size} px high")

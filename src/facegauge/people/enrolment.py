@@ -12,7 +12,8 @@ from facegauge.matching.match import Probe
 from facegauge.matching.matcher import Matcher, Strangers
 from facegauge.matching.profile import Profile
 from facegauge.people import names
-from facegauge.people.store import Sample, Store
+from facegauge.people.records import Sample
+from facegauge.people.store import Store
 from facegauge.vision import FaceFinder, Photo, PhotoSource, Quality, dominant
 from facegauge.vision.batch import apply
 from facegauge.vision.crop import crop_of

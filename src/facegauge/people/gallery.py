@@ -2,27 +2,35 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property
 from itertools import groupby, tee
-from pathlib import Path
 from typing import Self
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from facegauge.errors import PhotoError, UsageError
-from facegauge.files import StrPath
+from facegauge.arrays import Floats, Metric
+from facegauge.errors import GalleryError, ModelError, PhotoError, UsageError
+from facegauge.files import StrPath, path_of
 from facegauge.matching.index import TemplateIndex
 from facegauge.matching.match import Match, Probe
 from facegauge.matching.matcher import STRANGER_RATE, STRANGER_SHARE, Matcher, Strangers
 from facegauge.matching.profile import Profile
-from facegauge.matching.space import Metric
+from facegauge.matching.space import EmbeddingSpace
+from facegauge.models.registry import BUILT_IN, find_model
+from facegauge.models.spec import ModelSpec
 from facegauge.people import names
-from facegauge.people.binding import Binding
+from facegauge.people.database import IfMissing
 from facegauge.people.embeddings import checked
 from facegauge.people.enrolment import Enrolment, Skipped, enrol, take_samples
 from facegauge.people.identify import identify_faces
-from facegauge.people.model import no_profile
+from facegauge.people.model import adopted_in, bind, model_in, save_model, settle_model
+from facegauge.people.profiles import check_profile, no_profile, profile_for, signature_of
+from facegauge.people.records import Person, Sample, StoredPhoto
 from facegauge.people.results import IdentifiedFace, IdentifiedPhoto
-from facegauge.people.store import Person, Sample, Store, StoredPhoto, Version
+from facegauge.people.store import Store, Version
 from facegauge.vision import FaceFinder, PhotoSource
 from facegauge.vision.batch import apply
 from facegauge.vision.sources import Photos, each_photo, file_of
@@ -43,6 +51,8 @@ class Gallery:
         stranger_rate: At most this share of strangers get a name.
         stranger_share: The share of faces that are strangers'; it moves only `probability`.
         cluster: A Dask scheduler's address, for the photos of `enroll_all` and `identify_all`.
+        if_missing: If there is no such file, "create" it, "refuse" with a GalleryError, or read
+            it as "empty" until it appears.
     """
 
     def __init__(
@@ -56,19 +66,20 @@ class Gallery:
         stranger_rate: float = STRANGER_RATE,
         stranger_share: float = STRANGER_SHARE,
         cluster: str | None = None,
+        if_missing: IfMissing = "create",
     ) -> None:
-        self._cluster = cluster
+        self.path = path_of(path)
         self.strangers = Strangers(rate=stranger_rate, share=stranger_share)
+        self._models, self._cluster, self._model_was_named = models, cluster, model is not None
+        self._chosen = None if profile is None else Profile.load(profile)
         self._loaded: tuple[Version, Matcher] | None = None
-        self.store = Store(Path(path).expanduser())
+        self._spec: ModelSpec
+        self._store = Store(self.path, if_missing=if_missing)
         try:
-            self.binding = Binding(
-                self.store, model=model, metric=metric, profile=profile, models=models
-            )
+            self._choose_model(model, metric)
         except BaseException:
             self.close()
             raise
-        self.model = self.binding.name
 
     def __enter__(self) -> Self:
         return self
@@ -76,11 +87,14 @@ class Gallery:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def __contains__(self, name: str) -> bool:
+        return self._store.person(name) is not None
+
     def __repr__(self) -> str:
-        return f"Gallery({os.fspath(self.store.path)!r})"
+        return f"Gallery({os.fspath(self.path)!r})"
 
     def close(self) -> None:
-        self.store.close()
+        self._store.close()
 
     def enroll(self, name: str, photos: Photos, *, force: bool = False) -> Enrolment:
         """Adds the clearly dominant face of each photo to a person, who may be new.
@@ -110,23 +124,33 @@ class Gallery:
         force: bool = False,
     ) -> Enrolment:
         """Enrols photos that were already examined, as (file, outcome) pairs."""
-        with self.store.transaction(write=True):
-            self.binding.admit([each.embedding for _, each in taken if isinstance(each, Sample)])
+        with self._store.transaction(write=True):
+            self._admit([each.embedding for _, each in taken if isinstance(each, Sample)])
             profile = self.profile
-            advisable = profile and not self.store.has_more_than(_ADVISED_UP_TO)
+            advisable = profile and not self._store.has_more_than(_ADVISED_UP_TO)
             others = self.matcher() if advisable else None
-            return enrol(self.store, name, taken, profile, others, force=force)
+            return enrol(self._store, name, taken, profile, others, force=force)
 
     def enroll_embeddings(
         self, name: str, embeddings: ArrayLike, *, force: bool = False
     ) -> Enrolment:
         """Enrols one embedding, or one in each row, that the gallery's model made elsewhere."""
-        taken = [(None, Sample(None, row)) for row in self.binding.prepare(embeddings)]
+        spec = self.spec
+        rows = checked(embeddings, spec.length)
+        # dlib's embeddings have as many values as SFace's, whose profile would name everyone.
+        foreign = not np.allclose(np.linalg.norm(rows, axis=1), 1, atol=0.01)
+        assumed = spec.profile and not self._model_was_named and not self._store.has_more_than(0)
+        if foreign and assumed:
+            raise UsageError(
+                "these embeddings are not of length 1, so facegauge did not make them; "
+                f'say what did, as in Gallery(path, model="dlib") or model="{spec.name}"'
+            )
+        taken = [(None, Sample(None, row)) for row in EmbeddingSpace(spec.metric).prepare(rows)]
         return self.enroll_samples(name, taken, force=force)
 
     def identify_embedding(self, embedding: ArrayLike) -> Match:
         """Who one embedding is, if anyone."""
-        rows = checked(embedding, self.binding.current().length)
+        rows = checked(embedding, self.spec.length)
         if len(rows) > 1:
             raise UsageError(f"expected one embedding, got {len(rows)}; identify each in turn")
         return self.matcher().match(Probe(rows[0]))
@@ -140,71 +164,156 @@ class Gallery:
 
     def identify_all(self, photos: Photos) -> Iterator[IdentifiedPhoto]:
         """Identifies photos in order, on all cores. A bad file has an `error`; the rest go on."""
-        matcher = self.matcher()
+        self.matcher()  # a missing profile is reported before any photo is read
         for file, found in apply(self.finder, FaceFinder.find, each_photo(photos), self._cluster):
             if isinstance(found, PhotoError):
                 yield IdentifiedPhoto(file, str(found), [])
             else:
-                yield IdentifiedPhoto(file, None, identify_faces(matcher, found))
+                yield IdentifiedPhoto(file, None, identify_faces(self.matcher(), found))
 
     def people(self) -> list[Person]:
         """Everyone enrolled, by name."""
-        return self.store.people()
+        return self._store.people()
+
+    def person(self, name: str) -> Person:
+        """One person, by their name in any case. Raises UnknownPersonError if there is none."""
+        return self._store.require(name)
+
+    def photo(self, id: int) -> StoredPhoto | None:
+        """One photo with its crop; None if no photo has this id."""
+        return next(iter(self._store.photos(id=id, crops=True)), None)
 
     def photos(self, name: str | None = None, *, crops: bool = False) -> list[StoredPhoto]:
         """One person's photos, or everyone's."""
-        with self.store.transaction():
-            return self.store.photos(
-                None if name is None else self.store.require(name).name, crops=crops
+        with self._store.transaction():
+            return self._store.photos(
+                None if name is None else self._store.require(name).name, crops=crops
             )
 
     def rename(self, old: str, new: str, *, merge: bool = False) -> Person:
         """Renames a person. With `merge`, `new` may be someone enrolled, who gets their photos."""
-        return self.store.rename(old, new, merge=merge)
+        return self._store.rename(old, new, merge=merge)
 
     def remove_photo(self, id: int) -> StoredPhoto:
         """Removes one photo; with the last one, the person is forgotten."""
-        removed = self.store.remove_photo(id)
-        if not self.store.person(removed.name):
-            self.store.scrub()
+        removed = self._store.remove_photo(id)
+        if not self._store.person(removed.name):
+            self._store.scrub()
         return removed
 
     def forget(self, name: str) -> Person:
         """Removes a person, leaving no bytes of them in the file."""
-        person = self.store.forget(name)
-        self.store.scrub()
+        person = self._store.forget(name)
+        self._store.scrub()
         return person
 
     def adopt(self, profile: StrPath | Profile | None) -> None:
         """Keeps a profile in the gallery, for every program that uses it. None drops it."""
-        self.binding.adopt(profile)
+        loaded = None if profile is None else Profile.load(profile)
+        if loaded:
+            self._pin_for(loaded)
+        with self._store.transaction(write=True):
+            bind(self._store, self.spec, loaded)
+        self._chosen = None
+
+    @contextmanager
+    def transaction(self, *, write: bool = False) -> Iterator[None]:
+        """Makes the calls in a `with` block one step: no other program changes the gallery.
+
+        With `write`, the changes are saved together at the end, or not at all after an error.
+        `forget` cannot be among them, as it rewrites the file.
+        """
+        with self._store.transaction(write=write):
+            yield
 
     @property
+    def store(self) -> Store:
+        """Goes once web/ has stopped using it."""
+        return self._store
+
+    @property
+    def model(self) -> str:
+        """The name of the model that makes this gallery's embeddings."""
+        return self._spec.name
+
+    @property
+    def spec(self) -> ModelSpec:
+        """All that is known of that model. Raises GalleryError if it was switched meanwhile."""
+        with self._store.transaction():
+            stored = model_in(self._store) or self._spec
+            if not stored.signature.conflict(self._spec.signature):
+                self._spec = stored.completed_by(self._spec)
+                return self._spec
+            if stored.name == self.model and not stored.weights:
+                raise self._takes_no_photos()
+        raise GalleryError(f"{self.path}: its model was switched meanwhile; open it again")
+
+    @cached_property
     def finder(self) -> FaceFinder:
         """Finds faces and embeds them with this gallery's model."""
-        return self.binding.finder
+        if not (spec := self.spec).weights:
+            raise self._takes_no_photos()
+        spec = self._spec = spec.pinned(self._models)
+        return FaceFinder.shared(models=self._models, spec=spec)
 
     @property
     def profile(self) -> Profile | None:
-        """What gives this gallery's distances their meaning; None until its model is calibrated."""
-        return self.binding.profile
+        """What gives the distances their meaning; None until the model is calibrated.
+
+        It is the profile given on opening, else the adopted one, else the model's own.
+        """
+        with self._store.transaction():
+            return profile_for(self.spec, self._chosen or adopted_in(self._store))
 
     def matcher(self) -> Matcher:
         """The matcher for everyone enrolled as of now, by any process."""
-        with self.store.transaction():
-            version = self.store.version()
+        with self._store.transaction():
+            version = self._store.version()
             if self._loaded and self._loaded[0] == version:
                 return self._loaded[1]
-            if self._loaded and self._loaded[0].rebuilt == version.rebuilt:
+            spec = self.spec
+            if self._loaded and version.follows(self._loaded[0]):
                 seen, last = self._loaded
-                self.binding.current()  # photos and bare embeddings may have crossed
-                profile, index = (
-                    last.profile,
-                    last.index.updated(self.store.means(since=seen.revision)),
-                )
+                profile = last.profile
+                index = last.index.updated(self._store.means(since=seen.revision))
             elif current := self.profile:
-                profile, index = current, TemplateIndex(current.space).updated(self.store.means())
+                profile, index = current, TemplateIndex(current.space).updated(self._store.means())
             else:
-                raise no_profile(self.model)
+                raise no_profile(spec)
             self._loaded = (version, Matcher.of(profile, index, self.strangers))
             return self._loaded[1]
+
+    def _choose_model(self, model: StrPath | None, metric: Metric | None) -> None:
+        """The stored model, unless the caller asks for another and the gallery can take it."""
+        stored, chosen = model_in(self._store), self._chosen
+        if stored and model in (None, stored.name) and metric in (None, stored.metric):
+            self._spec = stored
+        else:
+            if chosen and chosen.model == model:
+                metric = metric or chosen.metric
+            self._spec = find_model(stored.name if stored and model is None else model, metric)
+        if chosen:
+            self._pin_for(chosen)
+            check_profile(self._spec, chosen)
+        if self._spec != stored and self._store.exists:
+            self._spec = settle_model(self._store, self._spec)
+
+    def _pin_for(self, profile: Profile) -> None:
+        """A profile for one set of weights can be checked only against the weights at hand."""
+        if signature_of(profile, self._spec).fingerprint and not self._store.has_more_than(0):
+            self._spec = self._spec.pinned(self._models)
+
+    def _admit(self, embeddings: list[Floats]) -> None:
+        """Checks what is about to be stored, and notes its length and the weights that made it."""
+        spec = self.spec
+        if embeddings:
+            spec = replace(spec, length=checked(embeddings, spec.length).shape[1])
+            profile_for(spec, self.profile)
+            save_model(self._store, spec)
+
+    def _takes_no_photos(self) -> ModelError:
+        return ModelError(
+            f"{self.path}: it is for another program's {self.model!r} embeddings, which cannot be "
+            "compared with photos here; give embeddings, or use a gallery whose model is "
+            f"{', '.join(BUILT_IN)} or a card"
+        )

@@ -41,4 +41,16 @@ def create(sql: sqlite3.Connection) -> None:
         sql.execute(statement)
 
 
-FORMAT = Format[sqlite3.Connection]("gallery", GalleryError, migrations=())
+def _add_former_names(sql: sqlite3.Connection) -> None:
+    """Lets an import find someone who was renamed after the export. Only a hash is kept."""
+    sql.execute(
+        """CREATE TABLE former_names (
+            person INTEGER NOT NULL REFERENCES people ON DELETE CASCADE,
+            digest BLOB NOT NULL,
+            PRIMARY KEY (person, digest)
+        )"""
+    )
+    sql.execute("CREATE INDEX former_names_by_digest ON former_names (digest)")
+
+
+FORMAT = Format[sqlite3.Connection]("gallery", GalleryError, migrations=[_add_former_names])

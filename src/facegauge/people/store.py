@@ -1,10 +1,12 @@
 """People and their photos, as rows."""
 
 import difflib
+import hashlib
+import os
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import astuple, dataclass, field
+from dataclasses import astuple
 from typing import NamedTuple
 
 import numpy as np
@@ -14,43 +16,25 @@ from facegauge.errors import GalleryError, UnknownPersonError
 from facegauge.matching.index import MeanEmbedding
 from facegauge.people import names
 from facegauge.people.database import DAMAGED, Database
+from facegauge.people.records import Person, Sample, StoredPhoto
 from facegauge.vision import Quality
 
+_HISTORY = 50  # a reader that is more changes behind than this loads everyone again
 _RESERVED = "reserved:"  # starts the key of a setting that holds a name with no photo yet
 
 
-@dataclass(frozen=True, slots=True)
-class Person:
-    """Someone enrolled, and with how many photos."""
-
-    name: str
-    photos: int
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Sample:
-    """What a gallery keeps of one photo."""
-
-    file: str | None
-    embedding: Floats = field(repr=False)
-    crop: bytes | None = field(default=None, repr=False)  # null for a bare embedding
-    quality: Quality | None = None
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class StoredPhoto:
-    """An enrolled photo. Its id is never used again."""
-
-    id: int
-    name: str
-    sample: Sample
-
-
 class Version(NamedTuple):
-    """Counts changes, so that a reader knows how much to load again."""
+    """Tells a reader how much to load again.
+
+    Counting changes is not enough, because a restored backup counts the same numbers again.
+    """
 
     revision: int  # rises with every change
-    rebuilt: int  # the last revision that did more than add or alter people
+    history: str  # a random tag for each of the last changes that only added or altered people
+
+    def follows(self, earlier: "Version") -> bool:
+        """Whether loading the people changed since `earlier` is enough."""
+        return earlier.history.split()[-1] in self.history.split()
 
 
 class Store(Database):
@@ -84,16 +68,18 @@ class Store(Database):
 
     def version(self) -> Version:
         with self.transaction():
-            return Version(*(int(self.setting(key) or 0) for key in Version._fields))
+            # A file with no history yet is told apart from others by its stamp.
+            history = self.setting("history") or str(hash(self._stamp))
+            return Version(int(self.setting("revision") or 0), history)
 
-    def advance(self, *, rebuilt: bool = False) -> int:
-        """Records a change, and returns its revision."""
+    def advance(self, *, reload: bool = False) -> int:
+        """Records a change, and returns its revision. With `reload`, readers must start afresh."""
         with self.transaction(write=True):
-            revision = self.version().revision + 1
-            self.set("revision", revision)
-            if rebuilt:
-                self.set("rebuilt", revision)
-        return revision
+            revision, history = self.version()
+            kept = [] if reload else history.split()[-_HISTORY:]
+            self.set("revision", revision + 1)
+            self.set("history", " ".join([*kept, os.urandom(6).hex()]))
+        return revision + 1
 
     def means(self, *, since: int = 0) -> list[MeanEmbedding]:
         """The people changed after a revision, in order of enrolment."""
@@ -118,6 +104,12 @@ class Store(Database):
             query = "SELECT name, photos FROM people WHERE key = ?"
             row = sql.execute(query, (names.key(name),)).fetchone()
         return None if row is None else Person(*row)
+
+    def once_called(self, name: str) -> list[str]:
+        """The people who had this name before they were renamed."""
+        query = "SELECT name FROM former_names JOIN people ON id = person WHERE digest = ?"
+        with self.transaction() as sql:
+            return [each for (each,) in sql.execute(query, (_hashed(name),))]
 
     def require(self, name: str) -> Person:
         if person := self.person(name):
@@ -192,12 +184,15 @@ class Store(Database):
             self.require(old)
             self.release(new)
             person = _id_of(sql, old)
+            sql.execute("INSERT OR IGNORE INTO former_names VALUES (?, ?)", (person, _hashed(old)))
             if names.key(old) == names.key(new) or not self.person(new):
                 update = "UPDATE people SET key = ?, name = ? WHERE id = ?"
                 sql.execute(update, (names.key(new), names.tidy(new), person))
             elif merge:
                 kept = _id_of(sql, new)
-                sql.execute("UPDATE photos SET person = ? WHERE person = ?", (kept, person))
+                for table in ("photos", "former_names"):
+                    update = f"UPDATE OR IGNORE {table} SET person = ? WHERE person = ?"
+                    sql.execute(update, (kept, person))
                 self.refresh(kept)
             else:
                 raise GalleryError(
@@ -210,7 +205,7 @@ class Store(Database):
         with self.transaction(write=True) as sql:
             person = self.require(name)
             sql.execute("DELETE FROM people WHERE key = ?", (names.key(name),))
-            self.advance(rebuilt=True)
+            self.advance(reload=True)
         return person
 
     def refresh(self, person: int) -> None:
@@ -218,7 +213,7 @@ class Store(Database):
         with self.transaction(write=True) as sql:
             rows = sql.execute("SELECT embedding FROM photos WHERE person = ?", (person,))
             embeddings = [np.frombuffer(_intact(blob), EMBEDDING) for (blob,) in rows]
-            revision = self.advance(rebuilt=not embeddings)
+            revision = self.advance(reload=not embeddings)
             if not embeddings:
                 sql.execute("DELETE FROM people WHERE id = ?", (person,))
                 return
@@ -237,6 +232,10 @@ def _intact(blob: object) -> bytes:
     if not isinstance(blob, bytes) or zlib.crc32(blob[:-4]).to_bytes(4) != blob[-4:]:
         raise sqlite3.DataError(DAMAGED)
     return blob[:-4]
+
+
+def _hashed(name: str) -> bytes:
+    return hashlib.sha256(names.key(name).encode()).digest()
 
 
 def _id_of(sql: sqlite3.Connection, name: str) -> int:

@@ -1,32 +1,42 @@
 """Gives a gallery another model, by embedding its stored crops again."""
 
-from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
 
 from facegauge.arrays import Floats
 from facegauge.errors import GalleryError, ModelError, PhotoError, UsageError
-from facegauge.files import StrPath
-from facegauge.matching.profile import Profile, default_for
+from facegauge.files import StrPath, path_of
+from facegauge.matching.profile import Profile
+from facegauge.models.registry import runnable_model
+from facegauge.models.spec import ModelSpec
 from facegauge.people.embeddings import checked
-from facegauge.people.model import Model, adopted_in
+from facegauge.people.model import adopted_in, model_in, rebind
+from facegauge.people.profiles import check_profile
 from facegauge.people.store import Store
+from facegauge.progress import Progress
 from facegauge.vision import FaceFinder
-
-Progress = Callable[[Sequence[int]], Iterable[int]]
 
 
 @dataclass(frozen=True, slots=True)
-class Switch:
-    """What a gallery has after a switch."""
+class SwitchSummary:
+    """What a gallery has after `switch_model`.
+
+    Attributes:
+        model: The name of its model.
+        profile: The name of its profile; None until the model is calibrated.
+        photos: How many photos were embedded again; 0 if it had this model already.
+        saved_profile: The file to which the profile that it had adopted was saved, if any.
+    """
 
     model: str
-    profile: str | None  # null until the model is calibrated
-    photos: int  # embedded again; none if it had this model already
+    profile: str | None
+    photos: int
+    saved_profile: str | None = None
 
     def __str__(self) -> str:
-        return f"{self.model}: {self.photos} re-embedded, profile {self.profile or 'none yet'}"
+        saved = f"; the old one is in {self.saved_profile}" if self.saved_profile else ""
+        profile = self.profile or "none yet"
+        return f"{self.model}: {self.photos} re-embedded, profile {profile}{saved}"
 
 
 def switch_model(
@@ -35,18 +45,37 @@ def switch_model(
     *,
     profile: StrPath | Profile | None = None,
     models: StrPath | None = None,
-    progress: Progress = iter,
-) -> Switch:
-    """Re-embeds every photo with `model`, or changes nothing.
+    progress: Progress | None = None,
+) -> SwitchSummary:
+    """Embeds every photo of a gallery again with another model, or changes nothing.
 
-    The old model's profile goes, and `profile` is adopted in its place. Other programs can use
-    the gallery until the last step, and must then open it again. `progress` may wrap the list of
-    work, as `tqdm` does.
+    A profile that the gallery had adopted is saved to a file beside it. Other programs can use
+    the gallery until the last step, and must then open it again.
+
+    Args:
+        gallery: The gallery's file, which must exist.
+        model: "sface", "facenet" or a card's path.
+        profile: A profile for the new model, which the gallery adopts.
+        models: A folder of model files; by default FACEGAUGE_MODELS, else they are downloaded.
+        progress: Wraps the list of work, as `tqdm` does.
+
+    Returns:
+        The gallery's new model and profile, and how many photos were embedded.
+
+    Raises:
+        GalleryError: The gallery is missing, or holds bare embeddings or a damaged crop.
+        ModelError: The model cannot be run.
+        ProfileError: The profile is for another model.
+
+    Example:
+        >>> switch_model("home.db", "facenet", profile="djl").model
+        'facenet'
     """
-    wanted, finder = Model.runnable(model, models)
-    chosen = None if profile is None else wanted.check(Profile.load(profile))
-    with closing(Store(Path(gallery).expanduser())) as store:
-        ahead = {} if _has(store, wanted) else _embed(store, finder, {}, progress)
+    with closing(Store(path_of(gallery))) as store:
+        wanted = runnable_model(model, models)
+        chosen = None if profile is None else check_profile(wanted, Profile.load(profile))
+        finder = FaceFinder.shared(models=models, spec=wanted)
+        ahead = {} if _has(store, wanted) else _embed(store, finder, {}, progress or iter)
         with store.transaction(write=True):
             embeddings = {}
             if stored := _has(store, wanted):
@@ -55,15 +84,15 @@ def switch_model(
                 embeddings = _embed(store, finder, ahead, iter)  # whatever was enrolled meanwhile
                 length = next(map(len, embeddings.values()), wanted.length)
                 store.replace_embeddings(embeddings)
-            wanted.model_copy(update={"length": length}).bind(store, chosen)
-    chosen = chosen or default_for(wanted.name)
-    return Switch(wanted.name, chosen.name if chosen else None, len(embeddings))
+            saved = rebind(store, replace(wanted, length=length), chosen)
+    name = chosen.name if chosen else wanted.profile
+    return SwitchSummary(wanted.name, name, len(embeddings), str(saved) if saved else None)
 
 
-def _has(store: Store, wanted: Model) -> Model | None:
+def _has(store: Store, wanted: ModelSpec) -> ModelSpec | None:
     """The gallery's model, if it is the wanted one already."""
-    stored = Model.within(store)
-    return stored if stored and stored.sha256 and stored.agrees_with(wanted) else None
+    stored = model_in(store)
+    return stored if stored and not stored.signature.conflict(wanted.signature) else None
 
 
 def _embed(
@@ -85,7 +114,7 @@ def _embed(
                 f"{store.path}: the crop of photo {id} is damaged; run `facegauge remove {id}`"
             ) from error
         except UsageError as error:
-            raise ModelError(f"{finder.recogniser.name!r} gives no embedding: {error}") from error
+            raise ModelError(f"{finder.spec.name!r} gives no embedding: {error}") from error
 
     ids = store.photo_ids()
     waiting = progress([id for id in ids if id not in done])

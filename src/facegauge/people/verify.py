@@ -1,11 +1,14 @@
 """Compares two photos, with no gallery."""
 
+from dataclasses import replace
+
 from facegauge.errors import PhotoError
 from facegauge.files import StrPath
 from facegauge.matching.matcher import STRANGER_RATE, STRANGER_SHARE, Matcher, Strangers
-from facegauge.matching.profile import Profile, default_for
+from facegauge.matching.profile import Profile
+from facegauge.models.registry import runnable_model
 from facegauge.people.identify import probe_of
-from facegauge.people.model import Model, no_profile
+from facegauge.people.profiles import check_profile, no_profile, profile_for
 from facegauge.people.results import Verification
 from facegauge.vision import Face, FaceFinder, Photo, PhotoSource, dominant
 from facegauge.vision.sources import file_of
@@ -22,12 +25,13 @@ def verify(
     stranger_share: float = STRANGER_SHARE,
 ) -> Verification:
     """Whether the main faces of two photos are one person, as a gallery of one would answer."""
-    made_by, finder = Model.runnable(model, models)
-    if not (measured := default_for(made_by.name) if profile is None else Profile.load(profile)):
-        raise no_profile(made_by.name)
+    spec = runnable_model(model, models)
+    if not (measured := profile_for(spec, None if profile is None else Profile.load(profile))):
+        raise no_profile(spec)
+    finder = FaceFinder.shared(models=models, spec=spec)
     strangers = Strangers(rate=stranger_rate, share=stranger_share)
     a, b = main_face(finder, first), main_face(finder, second)
-    made_by.model_copy(update={"length": len(a.embedding)}).check(measured)
+    check_profile(replace(spec, length=len(a.embedding)), measured)
     return compare(Matcher(profile=measured, strangers=strangers), a, b)
 
 

@@ -76,7 +76,7 @@ def _there(
         try:
             for parcel in _parcels(sources):
                 # Opaque to Dask, which would otherwise search the parcel for tasks and keys.
-                job = _Job(task, finder.recogniser, models, parcel)
+                job = _Job(task, finder.spec, models, parcel)
                 running.append(client.submit(job, pure=False))
                 if len(running) > 2 * len(client.nthreads()):
                     yield from _result(running.popleft(), client)
@@ -96,14 +96,14 @@ def _there(
 
 class _Job:
     def __init__(
-        self, task: Task[Any], recogniser: ModelSpec, models: str | None, parcel: Parcel
+        self, task: Task[Any], spec: ModelSpec, models: str | None, parcel: Parcel
     ) -> None:
-        self.task, self.recogniser, self.models, self.parcel = task, recogniser, models, parcel
+        self.task, self.spec, self.models, self.parcel = task, spec, models, parcel
 
     def __call__(self) -> list[tuple[str | None, Any]]:
         # The caller's model folder if this machine sees it too, else the worker's own models.
         models = self.models if self.models and Path(self.models).is_dir() else None
-        finder = FaceFinder.shared(models=models, recogniser=self.recogniser)
+        finder = FaceFinder.shared(models=models, spec=self.spec)
         return list(_here(finder, self.task, self.parcel))
 
 

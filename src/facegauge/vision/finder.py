@@ -12,11 +12,12 @@ from pathlib import Path
 from typing import TypeVar
 
 from facegauge.arrays import Floats, unit
-from facegauge.errors import PhotoError
+from facegauge.errors import PhotoError, UsageError
 from facegauge.files import StrPath
 from facegauge.models import download
+from facegauge.models.registry import DEFAULT_MODEL
 from facegauge.models.runtime import Network
-from facegauge.models.spec import DEFAULT_RECOGNISER, ModelSpec
+from facegauge.models.spec import ModelSpec, data_file
 from facegauge.vision.alignment import aligned_face
 from facegauge.vision.crop import FRAME_TO_CROP
 from facegauge.vision.detector import Detection, Detector
@@ -31,7 +32,6 @@ Result = TypeVar("Result")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _WORKERS = min(CORES, 8)  # more would only queue for the GIL, and each holds its own networks
-_SFACE_RANGES = Path(__file__).parents[1] / "data" / "sface_ranges.json"
 LONG_BATCH = 64  # from here on, compiling networks for each worker pays for itself
 
 
@@ -48,30 +48,26 @@ class FaceFinder:
     Models load on first use.
     """
 
-    def __init__(
-        self, *, models: StrPath | None = None, recogniser: ModelSpec = DEFAULT_RECOGNISER
-    ) -> None:
+    def __init__(self, *, models: StrPath | None = None, spec: ModelSpec = DEFAULT_MODEL) -> None:
         self.models = models
-        self.recogniser = recogniser
+        self.spec = spec
         self._loading = threading.Lock()
         self._common: _Networks | None = None
         self._thread = threading.local()
         self._pool = ThreadPoolExecutor(_WORKERS, "facegauge")
 
     @staticmethod
-    def shared(
-        *, models: StrPath | None = None, recogniser: ModelSpec = DEFAULT_RECOGNISER
-    ) -> "FaceFinder":
+    def shared(*, models: StrPath | None = None, spec: ModelSpec = DEFAULT_MODEL) -> "FaceFinder":
         """One finder per process for these models, so that they load only once."""
         folder = models or os.environ.get("FACEGAUGE_MODELS")
-        return _shared(folder and os.fspath(folder), recogniser, os.getpid())
+        return _shared(folder and os.fspath(folder), spec, os.getpid())
 
     @cached_property
     def paths(self) -> list[Path]:
         """The checked model files, downloaded if need be."""
-        return download.locate(
-            (download.YUNET, download.MESH, self.recogniser.weights), self.models
-        )
+        if not self.spec.weights:
+            raise UsageError(f"only another program can run the model {self.spec.name!r}")
+        return download.locate((download.YUNET, download.MESH, self.spec.weights), self.models)
 
     def find(self, source: PhotoSource) -> list[Face]:
         """Every face in a photo, largest first."""
@@ -104,7 +100,7 @@ class FaceFinder:
 
     def embed(self, photo: Photo, to_frame: Similarity) -> Floats:
         """The embedding of the face that `to_frame` brings into the standard frame."""
-        patch = aligned_face(self.recogniser, photo, to_frame)
+        patch = aligned_face(self.spec, photo, to_frame)
         return unit(self._networks().recogniser(patch)[0].ravel())
 
     def embed_crop(self, crop: bytes) -> Floats:
@@ -159,16 +155,15 @@ class FaceFinder:
             return self._common
 
     def _load(self, cores: int) -> _Networks:
-        yunet, mesh, recogniser = self.paths
-        ours, sface = ((r.weights.sha256, r.expects) for r in (self.recogniser, DEFAULT_RECOGNISER))
-        ranges = _SFACE_RANGES if ours == sface else None
+        yunet, mesh, weights = self.paths
+        ranges = data_file(self.spec.ranges) if self.spec.ranges else None
         with ThreadPoolExecutor() as compiling:
             detector = compiling.submit(Detector, yunet, cores=cores)
             mesher = compiling.submit(Mesher, mesh, cores=cores)
-            embedder = Network(recogniser, self.recogniser.expects, cores=cores, ranges=ranges)
+            embedder = Network(weights, self.spec.expects, cores=cores, ranges=ranges)
             return _Networks(Search(detector.result(), mesher.result()), embedder)
 
 
 @lru_cache(maxsize=4)
-def _shared(models: str | None, recogniser: ModelSpec, process: int) -> FaceFinder:
-    return FaceFinder(models=models, recogniser=recogniser)
+def _shared(models: str | None, spec: ModelSpec, process: int) -> FaceFinder:
+    return FaceFinder(models=models, spec=spec)

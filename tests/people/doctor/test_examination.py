@@ -9,7 +9,7 @@ from benchmarks import planting
 from facegauge import Gallery
 from facegauge.errors import UnknownPersonError
 from facegauge.people.doctor import Fix, examination, examine, pairs
-from facegauge.people.store import Sample
+from facegauge.people.records import Sample
 
 
 @pytest.fixture
@@ -159,9 +159,9 @@ def test_a_crowd_is_searched_in_blocks_and_its_findings_are_folded(gallery, monk
     rng = np.random.default_rng(4)
     embeddings = gallery.profile.space.prepare(rng.normal(size=(4000, 128)))
     embeddings[3999] = embeddings[7]
-    with gallery.store.transaction(write=True):
+    with gallery._store.transaction(write=True):
         for number, embedding in enumerate(embeddings):
-            gallery.store.add(f"p{number}", [Sample(None, embedding)])
+            gallery._store.add(f"p{number}", [Sample(None, embedding)])
     tracemalloc.start()
     findings = examine(gallery)
     _, peak = tracemalloc.get_traced_memory()

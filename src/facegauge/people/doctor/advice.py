@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from facegauge.people.doctor.finding import Code, Finding, Fix, label
-from facegauge.people.store import StoredPhoto
+from facegauge.people.records import StoredPhoto
 
 VARIED = "neutral, smiling, turned a little left and right, in bright and dim light"
 

@@ -10,7 +10,7 @@ from facegauge.people.doctor.finding import Code, Finding
 from facegauge.people.doctor.person_photos import PersonPhotos
 from facegauge.people.doctor.thresholds import DoctorThresholds
 from facegauge.people.gallery import Gallery
-from facegauge.people.store import Sample
+from facegauge.people.records import Sample
 from facegauge.vision import Photo
 from facegauge.vision.crop import frame_of_crop
 
@@ -23,7 +23,7 @@ def channel_order(
 ) -> Iterator[Finding]:
     """A swap moves a face so little that chance can favour it, so one side must look blue too."""
     crops = _crops(probes)
-    stored = (gallery.store.photos(id=photo.id, crops=True) for photo in case.own[:_CHECKED])
+    stored = (gallery._store.photos(id=photo.id, crops=True) for photo in case.own[:_CHECKED])
     enrolled = _crops([photo.sample for found in stored for photo in found])
     if not crops or _is_blue(crops) == _is_blue(enrolled):
         return

@@ -42,7 +42,7 @@ def in_order(findings: list[Finding]) -> list[Finding]:
 
 
 def _enrolment_findings(gallery: Gallery, name: str | None) -> Iterator[Finding]:
-    store, adviser = gallery.store, Adviser(gallery.store.path)
+    store, adviser = gallery._store, Adviser(gallery.path)
     with store.transaction():
         people = store.people() if name is None else [store.require(name)]
         matcher = gallery.matcher() if gallery.profile else None

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from facegauge.people.store import StoredPhoto
+from facegauge.people.records import StoredPhoto
 
 _NAMED = 3  # photos spelled out in one sentence
 

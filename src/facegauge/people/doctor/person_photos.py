@@ -11,7 +11,7 @@ from facegauge.arrays import Floats
 from facegauge.matching.matcher import Matcher
 from facegauge.matching.space import EmbeddingSpace
 from facegauge.people.doctor.thresholds import DoctorThresholds, embeddings_of
-from facegauge.people.store import StoredPhoto
+from facegauge.people.records import StoredPhoto
 
 POOR_ALLOWANCE = 1.25  # a blurred, dark or small face may stray this many times as far
 _MOST_PHOTOS = 2000  # in one case, which compares each with every other

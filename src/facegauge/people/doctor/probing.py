@@ -18,7 +18,7 @@ from facegauge.people.embeddings import checked
 from facegauge.people.enrolment import Skipped, take_samples
 from facegauge.people.gallery import Gallery
 from facegauge.people.model import adopted_in
-from facegauge.people.store import Sample
+from facegauge.people.records import Sample
 from facegauge.vision.sources import Photos, each_photo
 
 Probes = Photos | Floats  # an array of floats holds bare embeddings, one in each row
@@ -65,9 +65,9 @@ class Probing:
 
 def probe(gallery: Gallery, name: str, probes: Probes) -> Probing:
     """Measures photos of `name` against everyone. Raises PhotoError if none shows a usable face."""
-    with gallery.store.transaction():
+    with gallery.transaction():
         photos, matcher = gallery.photos(name), gallery.matcher()
-    thresholds, adviser = DoctorThresholds.of(matcher.profile), Adviser(gallery.store.path)
+    thresholds, adviser = DoctorThresholds.of(matcher.profile), Adviser(gallery.path)
     case = next(PersonPhotos.deal(photos, thresholds, matcher))
     samples, skipped = _take(gallery, probes)
     medians = _medians(matcher, samples)
@@ -82,7 +82,7 @@ def probe(gallery: Gallery, name: str, probes: Probes) -> Probing:
     )
     findings = list(channel_order(gallery, case, thresholds, samples))
     findings = findings or list(_judge(probing, case, samples, thresholds, adviser))
-    if adopted_in(gallery.store) and probing.own < thresholds.limits.own:
+    if adopted_in(gallery._store) and probing.own < thresholds.limits.own:
         # The gallery's own profile reads these probes as healthy: the shift has been mended.
         findings = [each for each in findings if each.code is not Code.CAMERA_SHIFT]
     return replace(probing, findings=findings)

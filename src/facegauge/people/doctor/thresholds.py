@@ -12,7 +12,7 @@ from facegauge.matching.matcher import Matcher
 from facegauge.matching.profile import EnrolmentLimits, FixedBands, Profile
 from facegauge.matching.space import EmbeddingSpace
 from facegauge.people.enrolment import PLAINLY_OTHER
-from facegauge.people.store import StoredPhoto
+from facegauge.people.records import StoredPhoto
 
 
 @dataclass(frozen=True, slots=True)

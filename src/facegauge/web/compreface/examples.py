@@ -2,17 +2,15 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from uuid import UUID, uuid4
+from uuid import UUID
 
 from facegauge.arrays import unit
 from facegauge.people.enrolment import Skip, Skipped
 from facegauge.people.gallery import Gallery
-from facegauge.people.store import Sample, StoredPhoto
+from facegauge.people.records import Sample, StoredPhoto
+from facegauge.people.subjects import Subjects
 from facegauge.web.compreface.codes import CodedError, ErrorCode
-from facegauge.web.compreface.subjects import Subjects
 
-_ID_BASE = "compreface_id_base"
-_ID_BITS = 48  # a UUID's last group
 _SKIP_CODES = {Skip.UNREADABLE: ErrorCode.NOT_AN_IMAGE, Skip.AMBIGUOUS: ErrorCode.TOO_MANY_FACES}
 
 
@@ -42,14 +40,13 @@ class Examples:
     """
 
     def __init__(self, gallery: Gallery) -> None:
-        self.gallery, self.store = gallery, gallery.store
-        self.subjects = Subjects(gallery.store)
+        self.gallery, self.subjects = gallery, Subjects(gallery)
 
     def add(self, subject: str, taken: Sample | Skipped, *, force: bool = False) -> Example:
         """Enrols a photo. One that the subject already has succeeds, with its earlier id."""
         if isinstance(taken, Skipped):
             raise CodedError(_SKIP_CODES.get(taken.code, ErrorCode.NO_FACE), taken.reason)
-        with self.store.transaction(write=True):
+        with self.gallery.transaction(write=True):
             enrolment = self.gallery.enroll_samples(subject, [(taken.file, taken)], force=force)
             photo = enrolment.photos[0]
             if photo.code is Skip.OTHER_PERSON:
@@ -59,18 +56,21 @@ class Examples:
                     "add `force=true` or use `facegauge enroll --force`",
                 )
             id = photo.id or self._original(subject, taken).id
-            return Example(UUID(int=self._base() + id), photo.name)
+            return Example(UUID(int=self.subjects.id_base() + id), photo.name)
 
     def page(self, subject: str | None, *, number: int, size: int) -> ExamplePage:
         """Loads only the photos of the people on the page."""
-        base = self._base()
+        base = self.subjects.id_base()
         faces: list[Example] = []
         start, stop, total = number * size, (number + 1) * size, 0
-        with self.store.transaction():
-            people = filter(None, [self.store.person(subject)]) if subject else self.store.people()
+        with self.gallery.transaction():
+            if not subject:
+                people = self.gallery.people()
+            else:
+                people = [self.gallery.person(subject)] if subject in self.gallery else []
             for person in people:
                 if total < stop and total + person.photos > start:
-                    shown = self.store.photos(person.name)[max(0, start - total) : stop - total]
+                    shown = self.gallery.photos(person.name)[max(0, start - total) : stop - total]
                     faces += [Example(UUID(int=base + each.id), each.name) for each in shown]
                 total += person.photos
         pages = -(-total // size)
@@ -80,7 +80,7 @@ class Examples:
 
     def require(self, image_id: UUID) -> StoredPhoto:
         """The photo with its crop."""
-        if photo := self._find(image_id):
+        if photo := self.gallery.photo(image_id.int - self.subjects.id_base()):
             return photo
         raise _unknown(image_id)
 
@@ -91,34 +91,13 @@ class Examples:
 
     def delete_several(self, image_ids: Iterable[UUID]) -> list[Example]:
         """Passes over unknown ids. As in CompreFace, a subject outlives its last example."""
-        deleted, emptied = [], False
-        with self.store.transaction(write=True):
-            for image_id in image_ids:
-                if photo := self._find(image_id):
-                    self.store.remove_photo(photo.id)
-                    if not self.store.person(photo.name):
-                        self.subjects.add(photo.name)
-                        emptied = True
-                    deleted.append(Example(image_id, photo.name))
-        if emptied:
-            self.store.scrub()
-        return deleted
-
-    def _find(self, image_id: UUID) -> StoredPhoto | None:
-        found = self.store.photos(id=image_id.int - self._base(), crops=True)
-        return found[0] if found else None
+        base = self.subjects.id_base()
+        removed = self.subjects.remove_photos(each.int - base for each in image_ids)
+        return [Example(UUID(int=base + photo.id), photo.name) for photo in removed]
 
     def _original(self, subject: str, copy: Sample) -> StoredPhoto:
-        held = self.store.photos(subject)
+        held = self.gallery.photos(subject)
         return max(held, key=lambda each: float(unit(each.sample.embedding) @ copy.embedding))
-
-    def _base(self) -> int:
-        if not (base := self.store.setting(_ID_BASE)):
-            with self.store.transaction(write=True):
-                base = self.store.setting(_ID_BASE)  # another process may have been first
-                base = base or str(UUID(int=uuid4().int >> _ID_BITS << _ID_BITS))
-                self.store.set(_ID_BASE, base)
-        return UUID(base).int
 
 
 def _unknown(image_id: UUID) -> CodedError:

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field, model_validator
 from facegauge.matching.matcher import Matcher
 from facegauge.people.enrolment import Skipped, take_sample
 from facegauge.people.gallery import Gallery
-from facegauge.people.store import Sample, StoredPhoto
+from facegauge.people.records import Sample, StoredPhoto
 from facegauge.vision import DetectedFace, Face, FaceFinder, Photo
 from facegauge.vision.face import NO_FACE
 from facegauge.web.compreface.codes import CodedError, ErrorCode

@@ -9,12 +9,12 @@ from uuid import UUID
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 
+from facegauge.people.subjects import Subjects
 from facegauge.web.compreface import recognition
 from facegauge.web.compreface.codes import CodedError, ErrorCode, Failure
 from facegauge.web.compreface.examples import Example, ExamplePage, Examples
 from facegauge.web.compreface.files import FILE_BODY, File
 from facegauge.web.compreface.recognition import FoundFaces, Options
-from facegauge.web.compreface.subjects import Subjects
 from facegauge.web.service import Served
 
 PREFIX = "/api/v1/recognition"
@@ -93,7 +93,7 @@ async def delete_faces(service: Served, request: Request, subject: str | None = 
     """Forgets a subject, or without one, everyone. Counts the photos."""
     if subject is None:
         await _means_everyone(request)
-    return Deleted(sum(await service.run(Subjects(service.gallery.store).forget, subject)))
+    return Deleted(sum(await service.run(Subjects(service.gallery).forget, subject)))
 
 
 @router.delete("/faces/", include_in_schema=False)
@@ -132,29 +132,34 @@ async def verify_face(service: Served, image_id: UUID, file: File, options: Aske
 @router.post("/subjects/", status_code=201, include_in_schema=False)
 async def add_subject(service: Served, body: Subject) -> Subject:
     """Creates a subject that has no face yet."""
-    return Subject(await service.run(Subjects(service.gallery.store).add, body.subject))
+    subjects = Subjects(service.gallery)
+    added = await service.run(subjects.add, body.subject)
+    name = await service.run(subjects.find, body.subject) or body.subject
+    if not added:
+        raise CodedError(ErrorCode.SUBJECT_EXISTS, f"the subject {name!r} already exists")
+    return Subject(name)
 
 
 @router.get("/subjects")
 @router.get("/subjects/", include_in_schema=False)
 async def list_subjects(service: Served) -> SubjectList:
     """Every subject, with or without a face."""
-    return SubjectList(await service.run(Subjects(service.gallery.store).all))
+    return SubjectList(await service.run(Subjects(service.gallery).all))
 
 
 @router.put("/subjects/{subject:path}")
 async def rename_subject(service: Served, subject: str, body: Subject) -> Updated:
     """Renames a subject; if the new name exists, the two are merged."""
-    return Updated(await service.run(Subjects(service.gallery.store).rename, subject, body.subject))
+    return Updated(await service.run(Subjects(service.gallery).rename, subject, body.subject))
 
 
 @router.delete("/subjects/{subject:path}")
 async def delete_subject(service: Served, subject: str) -> Subject:
     """Forgets a subject and its photos."""
-    return Subject(await service.run(Subjects(service.gallery.store).delete, subject))
+    return Subject(await service.run(Subjects(service.gallery).delete, subject))
 
 
 @router.delete("/subjects", dependencies=[Depends(_means_everyone)])
 async def delete_subjects(service: Served) -> Deleted:
     """Forgets everyone. Counts the subjects."""
-    return Deleted(len(await service.run(Subjects(service.gallery.store).forget, None)))
+    return Deleted(len(await service.run(Subjects(service.gallery).forget, None)))

@@ -49,7 +49,7 @@ def test_a_program_whose_empty_gallery_was_rebound_cannot_enrol(path, demo):
 
 def test_other_facenet_weights_never_join_a_gallery(path, tmp_path, demo):
     with Gallery(path, models=other_facenet(tmp_path / "other"), model="facenet") as late:
-        assert late.finder.recogniser.weights.sha256
+        assert late.finder.spec.sha256
         with Gallery(path) as first:
             first.enroll("Hopper", demo["hopper"])
         with pytest.raises(GalleryError, match="open it again"):
@@ -64,7 +64,7 @@ def test_other_facenet_weights_never_join_a_gallery(path, tmp_path, demo):
 def test_a_profile_of_one_set_of_weights_is_refused_for_another(path, tmp_path, demo):
     with Gallery(path, model="facenet") as gallery:
         gallery.enroll("Hopper", demo["hopper"])
-        measured = djl(model=gallery.binding.current().identity)
+        measured = djl(model=gallery.spec.identity)
         gallery.adopt(measured)
     with Gallery(tmp_path / "same.db", model="facenet", profile=measured) as gallery:
         assert gallery.enroll("Hopper", demo["hopper"]).kept
