@@ -14,7 +14,7 @@ import numpy as np
 
 import facegauge.vision
 from facegauge.errors import PhotoError
-from facegauge.files import replacing
+from facegauge.files import write_file
 from facegauge.vision import Face, FaceFinder, Photo
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -60,8 +60,7 @@ def load(name: str) -> list[Sample]:
     if not kept.exists():
         finder = FaceFinder.shared(models=MODELS)
         faces = list(finder.map(lambda path: subject_of(finder, path), paths))
-        with replacing(kept) as scratch:
-            scratch.write_bytes(pickle.dumps(faces))
+        write_file(kept, pickle.dumps(faces))
     pairs = zip(paths, pickle.loads(kept.read_bytes()), strict=True)
     return [Sample(path.parent.name, path, face) for path, face in pairs if isinstance(face, Face)]
 

@@ -19,7 +19,7 @@ from facegauge.animals.denoiser import (
 )
 from facegauge.animals.frontality import GATE
 from facegauge.animals.proportions import IN_MESH, measure
-from facegauge.files import replacing
+from facegauge.files import write_file
 from facegauge.vision import Face, FaceFinder
 from scripts import datasets
 
@@ -86,8 +86,7 @@ def load_photos(name: str) -> Photos:
         hows = (MIRRORED, *STRETCHES)
         finder = FaceFinder.shared(models=datasets.MODELS)
         found = finder.map(lambda job: altered(samples[job[0]].path, hows[job[1]]), jobs)
-        with replacing(kept) as scratch:
-            scratch.write_bytes(pickle.dumps(list(found)))
+        write_file(kept, pickle.dumps(list(found)))
     changes = np.full((len(faces), 3, described.shape[1]), np.nan)
     for (row, kind), face in zip(jobs, pickle.loads(kept.read_bytes()), strict=True):
         if isinstance(face, Face) and face.mesh_fits:

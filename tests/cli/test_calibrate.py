@@ -112,7 +112,7 @@ def test_a_gallery_adopts_its_own_calibration(cli, photos, gallery):
         ("evaluate emb.csv --group-by eyes", 2, "no table of groups"),
         ("evaluate emb.csv --profile dlib --metric cosine", 1, "euclidean distances, not cosine"),
         ("evaluate home.db", 1, "No such file"),
-        ("evaluate", 1, "No such file"),
+        ("evaluate", 1, "no gallery there"),
         ("evaluate .", 1, "give each person a folder"),
     ],
 )

@@ -144,3 +144,18 @@ def test_json_of_any_version_reads_the_same(text):
 def test_json_that_cannot_be_migrated_is_refused_with_the_cause(text, cause):
     with pytest.raises(ProfileError, match=f"n.json: .*{cause}"):
         NOTE.parse(Note, text, "n.json")
+
+
+def test_a_read_only_gallery_is_migrated_only_in_memory(old_gallery, monkeypatch):
+    connect = sqlite3.connect
+
+    def read_only(file, *arguments, **options):  # permissions would not hold root back
+        address = file if file == ":memory:" else f"{file.as_uri()}?mode=ro"
+        return connect(address, *arguments, uri=True, **options)
+
+    monkeypatch.setattr(sqlite3, "connect", read_only)
+    with Gallery(old_gallery) as gallery:
+        assert gallery.identify_embedding(gallery.photos()[2].sample.embedding).name
+        with pytest.raises(GalleryError, match="read-only"):
+            gallery.forget("Barack Obama")
+    assert old_gallery.read_bytes() == (OLD / "gallery.db").read_bytes()

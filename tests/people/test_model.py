@@ -155,3 +155,11 @@ def test_a_first_embedding_must_fit_the_adopted_profile(path):
         with pytest.raises(ProfileError, match="4 values, not 3"):
             gallery.enroll_embeddings("Ada", [1, 2, 3])
         assert gallery.enroll_embeddings("Ada", [1, 2, 3, 4]).kept
+
+
+@pytest.mark.parametrize("name", ["SFace", "SFACE", " sface "])
+def test_a_models_name_may_be_in_any_case(path, demo, name):
+    with Gallery(path, model=name) as gallery:
+        assert gallery.enroll("Hopper", demo["hopper"]).kept
+    with Gallery(path, model=name) as gallery:
+        assert (gallery.model, gallery.identify(demo["hopper"])[0].name) == ("sface", "Hopper")

@@ -4,7 +4,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from facegauge import Gallery, switch_model
+from facegauge import Gallery, Profile, switch_model
 from facegauge.errors import GalleryError, ModelError, ProfileError
 from tests.toy_models import write_toy
 
@@ -89,3 +89,19 @@ def test_a_kill_in_the_last_step_changes_nothing(path, tmp_path, python):
     """
     python(program, path, write_toy(tmp_path))
     assert np.array_equal(embeddings_in(path), before)
+
+
+def test_a_switch_saves_the_adopted_profile_beside_the_gallery(path, gallery, tmp_path):
+    home = gallery.profile.model_copy(update={"name": "home"})
+    gallery.adopt(home)
+    (taken := tmp_path / "gallery-sface-profile.json").write_text("another file")
+    saved = switch_model(path, write_toy(tmp_path)).saved_profile
+    assert (Profile.load(saved), taken.read_text()) == (home, "another file")
+    back = switch_model(path, "sface", profile=saved)
+    assert (back.profile, back.saved_profile) == ("home", None)
+
+
+def test_an_empty_gallery_that_takes_another_model_saves_its_profile_too(gallery, tmp_path):
+    gallery.adopt(home := gallery.profile.model_copy(update={"name": "home"}))
+    Gallery(gallery.path, model="dlib").close()
+    assert Profile.load(tmp_path / "gallery-sface-profile.json") == home

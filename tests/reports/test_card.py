@@ -8,7 +8,7 @@ from PIL import Image
 
 from facegauge.animals import AnimalMatcher, Cast
 from facegauge.errors import UsageError
-from facegauge.reports.card import animal_card, save_animal_card
+from facegauge.reports.card import animal_card, check_card_path, save_animal_card
 
 
 @pytest.fixture(scope="module")
@@ -43,6 +43,6 @@ def test_a_cast_without_artwork_and_with_odd_names_gets_a_card(demo, tmp_path):
 
 def test_a_wrong_name_or_photo_is_refused(result, demo, tmp_path):
     with pytest.raises(UsageError, match=r"\.png"):
-        save_animal_card(result, demo["hopper"], tmp_path / "card.txt")
+        check_card_path(tmp_path / "card.txt", overwrite=True, inputs=[])
     with pytest.raises(UsageError, match="used"):
         animal_card(replace(result, face=replace(result.face, photo_size=(1, 1))), demo["hopper"])

@@ -8,9 +8,11 @@ import webbrowser
 
 import httpx
 import pytest
+from fastapi.testclient import TestClient
 
 from facegauge.errors import FacegaugeError
 from facegauge.web import keys, server
+from facegauge.web.app import create_app
 
 
 @pytest.fixture(autouse=True)
@@ -37,15 +39,32 @@ def test_it_serves_on_loopback_logs_no_key_and_stops_cleanly(command, tmp_path):
     assert not any(secret in log for secret in (keys.load_key(), "Ada", "Traceback"))
 
 
-def test_the_opened_link_carries_the_key_in_its_fragment(cli, monkeypatch):
+def test_the_browser_gets_a_one_time_link_and_not_the_key(cli, monkeypatch):
     links, opened = [], threading.Event()
     monkeypatch.setenv("FACEGAUGE_KEY", "a key+#")
     monkeypatch.setattr(webbrowser, "open", lambda link: (links.append(link), opened.set()))
     monkeypatch.setattr(server, "warm_up", lambda gallery: None)
     monkeypatch.setattr("uvicorn.Server.run", lambda *_: opened.wait(60))
     assert cli("serve", "--port", 0).code == 0
-    assert re.fullmatch(r"http://127\.0\.0\.1:\d+/#key=a%20key%2B%23", links[0])
+    assert re.fullmatch(r"http://127\.0\.0\.1:\d+/#once=[\w-]{32}", links[0])
     assert not keys.key_file().exists()
+
+
+def test_a_one_time_link_gives_the_key_once_and_only_soon(gallery, monkeypatch):
+    app = create_app(gallery, key="secret")
+    with TestClient(app, base_url="http://localhost") as browser:
+
+        def unlock(token, **headers):
+            return browser.post("/api/unlock", json={"token": token}, headers=headers)
+
+        token = app.state.links.mint()
+        for wrong in ("", token[:-1], "ü", "x" * 100_000, None, "secret"):
+            assert unlock(wrong).status_code == 401
+        assert unlock(token, origin="http://other.test").status_code == 403
+        assert unlock(token).json() == {"key": "secret"}
+        assert unlock(token).status_code == 401
+        monkeypatch.setattr("facegauge.web.links._LIFETIME", -1)
+        assert unlock(app.state.links.mint()).status_code == 401
 
 
 def test_a_busy_port_gets_one_line(cli):

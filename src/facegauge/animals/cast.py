@@ -16,7 +16,7 @@ from facegauge.animals.proportions import TRAIT_NAMES, TRAITS
 from facegauge.animals.reference import Reference
 from facegauge.animals.stored import CastError, Figure, Six, Stored
 from facegauge.arrays import Floats
-from facegauge.files import StrPath, replacing
+from facegauge.files import StrPath, write_file
 from facegauge.formats import JsonFormat
 from facegauge.models.registry import DEFAULT_MODEL
 from facegauge.models.spec import data_file
@@ -125,8 +125,7 @@ class Cast(Stored):
             lambda six: "".join(six[0].split()),
             self.model_dump_json(indent=1, exclude_none=True),
         )
-        with replacing(path) as scratch:
-            scratch.write_text(text + "\n", encoding="utf-8")
+        write_file(path, text + "\n")
 
 
 CastSource = Cast | StrPath | None

@@ -10,7 +10,6 @@ import typer
 from facegauge.cli import options
 from facegauge.cli.output import count, emit, finish, note, progress, show, styled
 from facegauge.errors import PhotoError, UsageError
-from facegauge.files import check_is_no_input
 
 if TYPE_CHECKING:
     from facegauge.animals import AnimalMatcher, Resemblance
@@ -50,6 +49,7 @@ def animal(
     alpha: Annotated[
         float | None, typer.Option(help="The article's method with this α instead of 0.5.")
     ] = None,
+    overwrite: options.Overwrite = False,
     cast: CastFile = None,
     models: options.Models = None,
     json: options.Json = False,
@@ -62,8 +62,7 @@ def animal(
     if card:
         from facegauge.reports.card import check_card_path, save_animal_card
 
-        check_card_path(card)
-        check_is_no_input(card, files)
+        check_card_path(card, overwrite=overwrite, inputs=[*files, cast])
         if each and len(files) > 1:
             raise UsageError("a card shows one result; leave out --each or --card")
     matcher = AnimalMatcher(cast=cast, method=_method(method, alpha), models=models)

@@ -8,7 +8,7 @@ import typer
 from facegauge.cli import evaluate, options
 from facegauge.cli.output import emit, show
 from facegauge.errors import UsageError
-from facegauge.files import check_is_no_input
+from facegauge.files import check_output
 
 
 def calibrate(
@@ -26,6 +26,7 @@ def calibrate(
     ] = None,
     model: evaluate.InputModel = None,
     metric: evaluate.InputMetric = None,
+    overwrite: options.Overwrite = False,
     cluster: options.Cluster = None,
     gallery: options.GalleryFile = None,
     models: options.Models = None,
@@ -36,13 +37,15 @@ def calibrate(
     from facegauge.evaluation.dataset import is_gallery
     from facegauge.models.registry import BUILT_IN
 
-    source = source or options.gallery_path(gallery)
     if not (out or adopt):
         raise UsageError("say where the profile goes: --out FILE.json, --adopt, or both")
+    source = source or evaluate.existing_gallery(gallery)
     if out:
         if out.suffix.lower() != ".json":
             raise UsageError(f"{out}: a profile is a JSON file; end its name with .json")
-        check_is_no_input(out, [source, profile, options.gallery_path(gallery)])
+        inputs = [source, profile, options.gallery_path(gallery)]
+        kind = "a profile from `calibrate`"
+        check_output(out, kind, _is_calibrated, overwrite=overwrite, inputs=inputs)
     adopter = None
     if adopt:
         adopter = source if is_gallery(source) else options.gallery_path(gallery)
@@ -79,3 +82,10 @@ def calibrate(
         for line in str(result).splitlines():
             show(line)
     evaluate.conclude(advice, result.left_out, out)
+
+
+def _is_calibrated(path: Path) -> bool:
+    """A profile with fixed bands was written by hand."""
+    from facegauge.matching.profile import FixedBands, Profile
+
+    return not isinstance(Profile.load(path).bands, FixedBands)

@@ -10,7 +10,7 @@ from facegauge.cli import options
 from facegauge.cli.animal import CastFile
 from facegauge.cli.output import count, emit, note, progress, show, styled
 from facegauge.errors import UsageError
-from facegauge.files import check_is_no_input, replacing
+from facegauge.files import check_output, write_file
 
 if TYPE_CHECKING:
     from facegauge.reports.audit_tables import Grid
@@ -36,6 +36,7 @@ def audit(
     seed: Annotated[int, typer.Option(help="Of the simulated people.")] = 0,
     size: Annotated[int, typer.Option(help="People in each simulated population.")] = 20_000,
     cast: CastFile = None,
+    overwrite: options.Overwrite = False,
     models: options.Models = None,
     json: options.Json = False,
 ) -> None:
@@ -43,14 +44,13 @@ def audit(
     from facegauge.animals import CAVEAT, AnimalMatcher, audit_cast
     from facegauge.reports import audit_tables as tables
     from facegauge.reports.audit import audit_report
+    from facegauge.reports.saved import check_report_path
     from facegauge.tables import read_groups
     from facegauge.vision.sources import by_person
 
     if (groups and not people) or (group_by and not groups):
         raise UsageError("--groups needs a folder of people, and --group-by needs --groups")
-    if out.suffix.lower() not in (".html", ".htm"):
-        raise UsageError(f"{out}: the report is a web page; end its name with .html")
-    check_is_no_input(out, [cast, groups])
+    check_report_path(out, "cast audit", overwrite=overwrite, inputs=[cast, groups])
     matcher = AnimalMatcher(cast=cast, models=models)
     faces = grouping = None
     if people:
@@ -61,8 +61,7 @@ def audit(
                 note(f"{groups} gives no group for {ungrouped:,} of the {len(names):,} people.")
         faces = progress(matcher.find_people(people), "Measuring")
     result = audit_cast(matcher.cast, seed=seed, size=size, faces=faces, groups=grouping)
-    with replacing(out) as scratch:
-        scratch.write_text(audit_report(result), encoding="utf-8", errors="replace")
+    write_file(out, audit_report(result))
 
     if json:
         figures = {field.name: getattr(result, field.name) for field in fields(result)}
@@ -111,6 +110,7 @@ def build(
     min_faces: Annotated[
         int, typer.Option(help="Leave out species with fewer near-frontal faces.")
     ] = 1,
+    overwrite: options.Overwrite = False,
     models: options.Models = None,
     json: options.Json = False,
 ) -> None:
@@ -120,11 +120,11 @@ def build(
     eye_right_outer, nose, mouth_left, mouth_right, lip_upper and lip_lower. A table needs a
     column `species`, and POINT_x and POINT_y in pixels. Left and right are the picture's.
     """
-    from facegauge.animals import build_cast
+    from facegauge.animals import Cast, build_cast
     from facegauge.reports import audit_tables
 
     out = out or Path(f"{source.resolve().stem if source else 'my'}-cast.json")
-    check_is_no_input(out, [source])
+    check_output(out, "a cast", Cast.load, overwrite=overwrite, inputs=[source])
     built = build_cast(
         source,
         species=species or (),

@@ -9,8 +9,7 @@ import typer
 
 from facegauge.cli import options
 from facegauge.cli.output import emit, finish, note, progress, show
-from facegauge.errors import UsageError
-from facegauge.files import check_is_no_input
+from facegauge.files import write_file
 
 if TYPE_CHECKING:
     from facegauge.evaluation.labelled import LeftOut
@@ -70,6 +69,7 @@ def evaluate(
     stranger_rate: options.StrangerRate = 0.01,
     model: InputModel = None,
     metric: InputMetric = None,
+    overwrite: options.Overwrite = False,
     cluster: options.Cluster = None,
     gallery: options.GalleryFile = None,
     models: options.Models = None,
@@ -77,14 +77,12 @@ def evaluate(
 ) -> None:
     """Measure error rates on your own photos or embeddings, and write a report."""
     from facegauge.evaluation.evaluate import evaluate
-    from facegauge.files import replacing
+    from facegauge.reports.saved import check_report_path
 
-    source = source or options.gallery_path(gallery)
+    source = source or existing_gallery(gallery)
     out = out or (None if json else Path("facegauge-evaluation.html"))
     if out:
-        if out.suffix.lower() not in (".html", ".htm"):
-            raise UsageError(f"{out}: the report is a web page; end its name with .html")
-        check_is_no_input(out, [source, pairs, groups])
+        check_report_path(out, "evaluate", overwrite=overwrite, inputs=[source, pairs, groups])
     result = evaluate(
         source,
         model=model,
@@ -101,15 +99,19 @@ def evaluate(
     if out:
         from facegauge.reports.evaluation import evaluation_report
 
-        with replacing(out) as scratch:
-            scratch.touch(0o600)  # it shows names and faces, which a gallery keeps private
-            scratch.write_text(evaluation_report(result, faces=faces), "utf-8", "replace")
+        write_file(out, evaluation_report(result, faces=faces), private=True)  # it shows faces
     if json:
         emit(figures_of(result) | {"report": out and str(out)})
     else:
         for line in str(result).splitlines():
             show(line)
     conclude(result.advice, result.left_out, out)
+
+
+def existing_gallery(chosen: Path | None) -> Path:
+    """The gallery as the input. There is nothing to measure if it is missing."""
+    with options.open_gallery(options.gallery_path(chosen)) as gallery:
+        return gallery.path
 
 
 def metric_of(name: MetricName | None) -> "Metric | None":

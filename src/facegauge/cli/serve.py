@@ -72,6 +72,7 @@ def serve(
         asked = "The key" if shown else "The page will ask for its key, which"
         note(f"{asked} is in {origin}. Press Ctrl-C to stop.")
         if open_page:  # on a thread, because some browsers do not return until they are closed
-            threading.Thread(target=webbrowser.open, args=(here + fragment,), daemon=True).start()
+            link = f"{here}#once={app.state.links.mint()}"  # other users can see a command line
+            threading.Thread(target=webbrowser.open, args=(link,), daemon=True).start()
         with suppress(KeyboardInterrupt):
             server_for(app).run([listener])

@@ -11,7 +11,7 @@ from contextlib import suppress
 import platformdirs
 
 from facegauge.errors import FacegaugeError
-from facegauge.files import replacing
+from facegauge.files import write_file
 
 _KEPT_FOR = 30 * 24 * 3600  # seconds
 
@@ -34,8 +34,7 @@ class CompileCache:
 
     def write(self, blob: bytes) -> None:
         with suppress(OSError, FacegaugeError):
-            with replacing(self._path) as scratch:
-                scratch.write_bytes(_checksum(blob) + blob)
+            write_file(self._path, _checksum(blob) + blob)
             # Upgrades leave entries behind that nothing will ask for again.
             for entry in self._path.parent.iterdir():
                 if entry.stat().st_mtime < time.time() - _KEPT_FOR:

@@ -1,5 +1,6 @@
 """Draws names and gauges on a photo."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -52,7 +53,7 @@ class AnnotatedFolder:
         stem = Path(file).stem
         names = (f"{stem}-{n}.jpg" if n > 1 else f"{stem}.jpg" for n in self._numbers[stem])
         paths = (self.folder / name for name in names)
-        save_picture(picture, next(path for path in paths if not path.exists()))
+        save_picture(picture, next(path for path in paths if not os.path.lexists(path)))
 
 
 @lru_cache(maxsize=32)

@@ -1,6 +1,7 @@
 """A resemblance as one picture to share."""
 
 import io
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from PIL import ExifTags, Image, ImageFont
 from facegauge.animals import CAVEAT, Resemblance
 from facegauge.animals.proportions import IN_MESH
 from facegauge.errors import UsageError
-from facegauge.files import StrPath
+from facegauge.files import StrPath, check_output
 from facegauge.reports.fonts import font_file
 from facegauge.reports.pictures import save_picture
 from facegauge.reports.portraits import backdrop_of, portrait_uri, thumbnail_uri
@@ -72,17 +73,15 @@ def animal_card(result: Resemblance, photo: PhotoSource) -> bytes:
     return resvg_py.svg_to_bytes(svg, font_files=fonts, skip_system_fonts=only_latin)
 
 
-def check_card_path(path: StrPath) -> None:
+def check_card_path(path: StrPath, *, overwrite: bool, inputs: Iterable[StrPath | None]) -> None:
     """Only an earlier card is replaced: `animal --card *.jpg` would otherwise cost a photo."""
     if Path(path).suffix.lower() not in SUFFIXES:
         raise UsageError(f"{path}: a card is a picture; end its name with {', '.join(SUFFIXES)}")
-    if Path(path).is_file() and Path(path).stat().st_size and not _is_card(path):
-        raise UsageError(f"{path}: it exists and is no card; give the card a name of its own")
+    check_output(path, "an animal card", _is_card, overwrite=overwrite, inputs=inputs)
 
 
 def save_animal_card(result: Resemblance, photo: PhotoSource, path: StrPath) -> None:
     """Writes the card in the format that the file's name asks for."""
-    check_card_path(path)
     card = Image.open(io.BytesIO(animal_card(result, photo))).convert("RGB")
     exif = Image.Exif()
     exif[ExifTags.Base.Software] = _MARK

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from facegauge.files import StrPath, replacing
+from facegauge.files import StrPath, write_file
 
 
 def save_picture(picture: Image.Image, path: StrPath, *, exif: bytes = b"") -> None:
@@ -13,5 +13,4 @@ def save_picture(picture: Image.Image, path: StrPath, *, exif: bytes = b"") -> N
     encoded = io.BytesIO()  # Pillow overlooks a short write to a real file, as on a full disk
     kind = Image.registered_extensions()[Path(path).suffix.lower()]
     picture.save(encoded, kind, quality=92, exif=exif)
-    with replacing(path) as scratch:
-        scratch.write_bytes(encoded.getvalue())
+    write_file(path, encoded.getvalue())

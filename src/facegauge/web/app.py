@@ -8,7 +8,7 @@ from facegauge import __version__
 from facegauge.animals.balance import load_balanced
 from facegauge.animals.cast import CastSource
 from facegauge.people.gallery import Gallery
-from facegauge.web import api, compreface
+from facegauge.web import api, compreface, links
 from facegauge.web.guards import Capacity, Gate, Limits
 from facegauge.web.hosts import Hosts
 from facegauge.web.page import page_router
@@ -38,6 +38,7 @@ def create_app(
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.state.service = Service(gallery, load_balanced(cast))
+    app.state.links = links.OneTimeLinks(key)
     refusals = Refusals(_WORDINGS)
 
     async def refuse(request: Request, error: Exception) -> Response:
@@ -45,7 +46,7 @@ def create_app(
 
     for kind in EXPECTED:
         app.add_exception_handler(kind, refuse)
-    for router in (api.router, compreface.router, page_router()):
+    for router in (api.router, links.router, compreface.router, page_router()):
         app.include_router(router)
     _declare_key(app)
     app.add_middleware(Capacity, limits=limits or Limits())

@@ -9,6 +9,7 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from facegauge.web.hosts import Hosts
+from facegauge.web.links import UNLOCK
 from facegauge.web.refusals import Refusals, RefusedError
 
 _POLICY = (
@@ -140,7 +141,12 @@ class Capacity:
 
 
 def _is_public(scope: Scope) -> bool:
-    """The page's own files and the API's description, which hold nobody's data."""
+    """The page's own files and the API's description, which hold nobody's data.
+
+    Also the route that trades a one-time link for the key, which limits its own body.
+    """
     path: str = scope["path"]
+    if path == UNLOCK:
+        return True
     ours = path in ("/", "/openapi.json") or path.startswith("/static/")
     return ours and scope["method"] in ("GET", "HEAD")
