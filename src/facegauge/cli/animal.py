@@ -44,10 +44,13 @@ def animal(
     ] = None,
     method: Annotated[
         Stage | None,
-        typer.Option(help="Ours (balanced, the default), or a stage of the article's."),
+        typer.Option(
+            help="Ours (balanced, the default), or a stage of the method in the article "
+            "'Matching a face to twelve animals'."
+        ),
     ] = None,
     alpha: Annotated[
-        float | None, typer.Option(help="The article's method with this α instead of 0.5.")
+        float | None, typer.Option(help="That article's method, with this α instead of 0.5.")
     ] = None,
     overwrite: options.Overwrite = False,
     cast: CastFile = None,
