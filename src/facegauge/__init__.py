@@ -24,10 +24,13 @@ if TYPE_CHECKING:
     from facegauge.matching.gauge import Band as Band
     from facegauge.matching.matcher import gauge as gauge
     from facegauge.matching.profile import Profile as Profile
+    from facegauge.people.embed import embed as embed
     from facegauge.people.export import export_gallery as export_gallery
     from facegauge.people.export import import_gallery as import_gallery
     from facegauge.people.gallery import Gallery as Gallery
     from facegauge.people.switching import switch_model as switch_model
+    from facegauge.people.table_input import enroll_table as enroll_table
+    from facegauge.people.table_input import identify_table as identify_table
     from facegauge.people.verify import verify as verify
     from facegauge.reports.audit import audit_report as audit_report
     from facegauge.reports.card import animal_card as animal_card
@@ -52,9 +55,12 @@ _HOMES = {
     "build_cast": "animals",
     "export_gallery": "people.export",
     "calibrate": "evaluation.calibrate",
+    "embed": "people.embed",
+    "enroll_table": "people.table_input",
     "evaluate": "evaluation.evaluate",
     "evaluation_report": "reports.evaluation",
     "gauge": "matching.matcher",
+    "identify_table": "people.table_input",
     "import_gallery": "people.export",
     "switch_model": "people.switching",
     "verify": "people.verify",

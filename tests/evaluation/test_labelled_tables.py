@@ -1,10 +1,12 @@
 import json
+from functools import partial
 
 import numpy as np
 import pytest
 
 from facegauge import FacegaugeError
 from facegauge.evaluation.labelled_tables import read_embeddings
+from facegauge.people.embedding_tables import read_embedding_table
 
 PEOPLE, VALUES = ["Ada", "ada", "Zoë"], [[0.5, -1.25, 2.0], [0.25, 1.0, 3.0], [-0.5, 0.0, 1.5]]
 
@@ -50,6 +52,50 @@ def test_every_layout_reads_the_same(tmp_path, name, text):
     assert (faces.names, faces.person.tolist(), faces.model) == (["Ada", "Zoë"], [0, 0, 1], None)
 
 
+RECORDS = [{"name": name, "embedding": row} for name, row in zip(PEOPLE, VALUES, strict=True)]
+
+
+@pytest.mark.parametrize(
+    "logged",
+    [
+        RECORDS,
+        {"count": 3, "data": RECORDS},
+        {"Ada": VALUES[:2], "Zoë": VALUES[2:]},
+        {"Ada": VALUES[:2], "Zoë": VALUES[2]},
+        {"Ada": [{"id": 7, "vector": row} for row in VALUES[:2]], "Zoë": {"vector": VALUES[2]}},
+        [{"label": "Ada", "descriptors": VALUES[:2]}, {"label": "Zoë", "descriptors": VALUES[2:]}],
+        {"names": PEOPLE, "encodings": VALUES},
+        list(zip(PEOPLE, VALUES, strict=True)),
+    ],
+)
+@pytest.mark.parametrize(("indent", "encoding"), [(None, "utf-8-sig"), (2, "utf-16")])
+def test_every_shape_of_json_reads_the_same(tmp_path, logged, indent, encoding):
+    (tmp_path / "log.json").write_text(json.dumps(logged, indent=indent), encoding)
+    faces = read_embeddings(tmp_path / "log.json")
+    assert (faces.embeddings.tolist(), faces.names) == (VALUES, ["Ada", "Zoë"])
+
+
+def test_a_person_may_be_called_like_a_key(tmp_path):
+    (tmp_path / "log.json").write_text(json.dumps({"X": VALUES[:2], "Data": VALUES[2:]}))
+    assert read_embeddings(tmp_path / "log.json").names == ["Data", "X"]
+
+
+@pytest.mark.parametrize("rows", [VALUES, VALUES[0]], ids=["several", "one"])
+@pytest.mark.parametrize(
+    ("name", "save"),
+    [
+        ("a.npy", np.save),
+        ("a.txt", np.savetxt),
+        ("a.csv", partial(np.savetxt, delimiter=",")),
+        ("a.json", lambda path, rows: path.write_text(json.dumps(rows))),
+    ],
+)
+def test_embeddings_need_no_names_to_be_read(tmp_path, name, save, rows):
+    save(tmp_path / name, rows)
+    entries = read_embedding_table(tmp_path / name).entries
+    assert [entry.embedding.tolist() for entry in entries] == np.atleast_2d(rows).tolist()
+
+
 @pytest.mark.parametrize("keys", [("embeddings", "labels"), ("X", "y"), ("encodings", "names")])
 def test_npz(tmp_path, keys):
     np.savez_compressed(tmp_path / "a.npz", **dict(zip(keys, (VALUES, PEOPLE), strict=True)))
@@ -61,7 +107,7 @@ def test_npz(tmp_path, keys):
     ("arrays", "problem"),
     [
         ({"embeddings": VALUES, "labels": np.array(PEOPLE, object)}, "pickled"),
-        ({"embeddings": VALUES}, "it holds embeddings; save it with"),
+        ({"rows": VALUES}, "it holds rows; save it with"),
         ({"embeddings": VALUES, "labels": PEOPLE[:2]}, "3 embeddings but 2 names"),
         ({"embeddings": np.full((3, 3), np.nan), "labels": PEOPLE}, "NaN"),
     ],
@@ -77,15 +123,18 @@ def test_a_bad_npz(tmp_path, arrays, problem):
     [
         ("a.csv", "person,e0,e1\nAda,0.5,1\nAda,0.5,x", "row 3: e1 is 'x'"),
         ("a.csv", "person,e0,e1\nAda,0.5,1\nAda,0.5", "row 3: e1 is empty"),
-        ("a.csv", "person,e0,e1\nAda,0.5,1\n,0.5,2", "row 3: person is empty"),
+        ("a.csv", "person,e0,e1\nAda,0.5,1\n,0.5,2", "row 3: nothing names the person"),
         ("a.csv", "person,e0,e1\nAda,0.5,1\nAda,0,0", "row 3: the embedding is all zeros"),
         ("a.csv", "person,e0,e1\nAda,0.5,1\nTotal,0.5,1", "row 3: Total is no person"),
         ("a.csv", "person,e0,e1", "no embeddings"),
         ("a.csv", "person,age\nAda,36", "expected a column called person, and"),
-        ("a.csv", "e0,e1,e2\n0.1,0.2,0.3", "cannot tell which column"),
+        ("a.csv", "e0,e1,e2\n0.1,0.2,0.3", "row 2: nothing names the person"),
         ("a.csv", "name,embedding\nAda,[0.1 ... 0.2]", "row 2: the embedding is not a whole list"),
         ("a.csv", "name;embedding\nAda;0,12,-0,56", "row 2: commas are both"),
-        ("a.jsonl", json.dumps([{"person": "Ada", "embedding": [1, 2]}]), "one object a line"),
+        ("a.json", '{"Ada": [[1, 2], [1, "x"]]}', "'Ada', item 2: expected embeddings, like"),
+        ("a.json", '[{"person": "Ada"}]', "item 1, 'person': expected embeddings"),
+        ("a.json", "[[1, 2], [3, 4]]", "item 1: nothing names the person"),
+        ("a.json", '{\n"Ada": [[1, 2],\n', "expected JSON.*line 3"),
         ("a.jsonl", '{"name":1,"x":[1,2]}\n{"name":1,"x":[1,2,3]}', "line 2: 3 values"),
         ("a.jsonl", '{"name":1,"x":[1,2]}\n{"name":1,"x":[1,null]}', "line 2: the embedding holds"),
         ("a.jsonl", '{"name":1,"x":[1,2]}\n{"name":1,"x":[1,', "line 2: expected"),

@@ -94,7 +94,7 @@ def test_the_detection_threshold_drops_faces_below_it(api, two_people):
         ("faces?subject=Ada&det_prob_threshold=0.999", (400, 28)),
         ("faces/nonsense/verify", (400, 26)),
         ("faces/6b135f5b-a365-4522-b1f1-4c9ac2dd0728/verify", (404, 44)),
-        ("embeddings/recognize", (404, 0)),
+        ("embeddings/detect", (404, 0)),
     ],
 )
 def test_a_bad_address_has_its_code(api, gallery, demo, address, expected):

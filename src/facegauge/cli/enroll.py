@@ -1,6 +1,7 @@
 """`enroll`."""
 
 import os
+from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,6 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from facegauge.cli import options
+from facegauge.cli.enroll_tables import enroll_tables, tables_among
+from facegauge.cli.evaluate import InputMetric, metric_of
 from facegauge.cli.output import count, emit, finish, note, progress, show, styled
 from facegauge.errors import UsageError
 
@@ -21,12 +24,15 @@ def enroll(
         list[str] | None,
         typer.Argument(
             metavar="PATH...",
-            help="Photos, videos, folders, a camera's index or a stream's address.",
+            help="Photos, videos, folders, a camera's index, a stream's address, or tables of "
+            "embeddings.",
         ),
     ] = None,
     from_folder: Annotated[
         Path | None,
-        typer.Option("--from", metavar="DIR", help="Enrol everyone from a folder per person."),
+        typer.Option(
+            "--from", metavar="SOURCE", help="Enrol everyone from a folder per person, or a table."
+        ),
     ] = None,
     force: Annotated[
         bool,
@@ -35,6 +41,8 @@ def enroll(
     cluster: options.Cluster = None,
     gallery: options.GalleryFile = None,
     model: options.ModelName = None,
+    metric: InputMetric = None,
+    profile: options.ProfileName = None,
     models: options.Models = None,
     json: options.Json = False,
 ) -> None:
@@ -42,6 +50,21 @@ def enroll(
     from facegauge.live.address import is_live, label_of
     from facegauge.live.enrolling import enroll_all
 
+    if tables := tables_among(name, paths or [], from_folder):
+        whose = name if paths else None
+        enrolled = enroll_tables(
+            tables,
+            name=whose,
+            gallery=gallery,
+            model=model,
+            metric=metric_of(metric),
+            profile=profile,
+            force=force,
+        )
+        _report(enrolled, json=json)
+        return
+    if metric or profile:
+        raise UsageError("--metric and --profile describe a table of embeddings, not photos")
     if from_folder and name is None:
         people, misnamed = _people_in(from_folder)
     elif name is not None and paths and not from_folder:
@@ -50,20 +73,24 @@ def enroll(
         people, misnamed = [(name, paths)], []
     else:
         raise UsageError("give NAME and at least one PATH, or --from DIR alone")
-    failed = False
     with options.open_gallery(gallery, models, model=model, cluster=cluster, create=True) as opened:
         for camera in filter(is_live, paths or ()):
             note(f"{label_of(camera)}: look at it, smile, then turn a little to each side.")
         results = enroll_all(opened, people, force=force)
-        for result in chain(misnamed, progress(results, "Enrolling", people.__len__)):
-            failed |= any(photo.error for photo in result.photos)
-            if json:
-                for photo in result.photos:
-                    emit(photo)
-            else:
-                show_enrolment(result)
-            for advice in result.advice:
-                note(f"{result.name}: {advice}")
+        _report(chain(misnamed, progress(results, "Enrolling", people.__len__)), json=json)
+
+
+def _report(results: Iterable["Enrolment"], *, json: bool) -> None:
+    failed = False
+    for result in results:
+        failed |= any(photo.error for photo in result.photos)
+        if json:
+            for photo in result.photos:
+                emit(photo)
+        else:
+            show_enrolment(result)
+        for advice in result.advice:
+            note(f"{result.name}: {advice}")
     finish(failed=failed)
 
 

@@ -1,5 +1,8 @@
 """`identify`, `verify` and `gauge`."""
 
+from collections.abc import Iterable
+from contextlib import suppress
+from json import loads
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -7,16 +10,20 @@ import typer
 
 from facegauge.cli import options
 from facegauge.cli.output import emit, finish, meter, note, percent, progress, show, styled
-from facegauge.errors import PhotoError
+from facegauge.errors import PhotoError, UsageError
 
 if TYPE_CHECKING:
     from facegauge.matching.match import Match
     from facegauge.matching.matcher import Matcher
     from facegauge.people.results import IdentifiedPhoto
+    from facegauge.people.table_input import IdentifiedRow
 
 
 def identify(
-    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Photos or folders.")],
+    paths: Annotated[
+        list[str],
+        typer.Argument(metavar="PATH...", help="Photos, folders, or tables of embeddings."),
+    ],
     draw: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Save annotated copies here.")
     ] = None,
@@ -30,8 +37,14 @@ def identify(
     json: options.Json = False,
 ) -> None:
     """Say who is in each photo, and how sure that is."""
+    from facegauge.people.embedding_tables import is_table
+    from facegauge.people.results import IdentifiedPhoto
+    from facegauge.people.table_input import identify_table
     from facegauge.vision.sources import each_photo
 
+    tables = list(filter(is_table, paths))
+    if tables and (draw or len(tables) < len(paths)):
+        raise UsageError("give tables of embeddings on their own, without photos or --draw")
     failed, drawings = False, None
     if draw:
         from facegauge.reports.annotate import AnnotatedFolder
@@ -45,23 +58,36 @@ def identify(
         stranger_rate=stranger_rate,
         stranger_share=stranger_share,
         cluster=cluster,
+        photos=not tables,
     ) as opened:
         advise_on(opened.matcher(), opened.path)
-        files = list(each_photo(paths))  # listed first, so that drawn copies are never read back
-        for result in progress(opened.identify_all(files), "Identifying", files.__len__):
+        results: Iterable[IdentifiedPhoto | IdentifiedRow]
+        if tables:
+            results = (row for table in tables for row in identify_table(opened, table))
+        else:
+            files = list(each_photo(paths))  # listed first, so drawn copies are never read back
+            results = progress(opened.identify_all(files), "Identifying", files.__len__)
+        for result in results:
             failed |= result.error is not None
             if json:
                 emit(result)
             else:
                 show_photo(result)
-            if drawings and result.file and not result.error:
+            if (
+                drawings
+                and isinstance(result, IdentifiedPhoto)
+                and result.file
+                and not result.error
+            ):
                 drawings.save(result.file, result.faces)
     finish(failed=failed)
 
 
 def verify(
-    first: Annotated[str, typer.Argument(metavar="A", help="A photo.")],
-    second: Annotated[str, typer.Argument(metavar="B", help="Another photo.")],
+    first: Annotated[
+        str, typer.Argument(metavar="A", help="A photo, or an embedding: a file, or [0.1, ...].")
+    ],
+    second: Annotated[str, typer.Argument(metavar="B", help="Another.")],
     stranger_rate: options.StrangerRate = 0.01,
     stranger_share: options.StrangerShare = 0.5,
     profile: options.ProfileName = None,
@@ -69,7 +95,7 @@ def verify(
     models: options.Models = None,
     json: options.Json = False,
 ) -> None:
-    """Say whether two photos show the same person."""
+    """Say whether two photos, or two embeddings, show the same person."""
     from dataclasses import asdict, fields
 
     from facegauge.people.results import Verification
@@ -77,8 +103,8 @@ def verify(
 
     try:
         result = verify(
-            first,
-            second,
+            _typed_in(first),
+            _typed_in(second),
             model=model,
             models=models,
             profile=profile,
@@ -121,6 +147,14 @@ def gauge(
         show(meter(reading.confidence, reading.band), " ", verdict, styled(details, "dim"))
 
 
+def _typed_in(argument: str) -> str | list[float]:
+    """The embedding, if the argument is a JSON list and so no file's name."""
+    with suppress(ValueError):
+        if isinstance(values := loads(argument), list):
+            return values
+    return argument
+
+
 def advise_on(matcher: "Matcher", path: Path) -> None:
     """Says so if the gallery is empty, or too large for the promise to have been measured."""
     if not matcher.people:
@@ -129,7 +163,7 @@ def advise_on(matcher: "Matcher", path: Path) -> None:
         note(f"With {matcher.people:,} people the stranger rate is extrapolated, not measured.")
 
 
-def show_photo(result: "IdentifiedPhoto") -> None:
+def show_photo(result: "IdentifiedPhoto | IdentifiedRow") -> None:
     show(styled(result.file or "photo", "underline"))
     if result.error:
         show("  ", styled(f"error: {result.error}", "red"))

@@ -82,12 +82,16 @@ def open_gallery(
     stranger_share: float = 0.5,
     cluster: str | None = None,
     create: bool = False,
+    photos: bool = True,
 ) -> "Gallery":
-    """Without `create`, a named gallery must exist, and a missing default one reads as empty."""
+    """Without `create`, a named gallery must exist, and a missing default one reads as empty.
+
+    Without `photos`, the model may be one that only another program runs.
+    """
     from facegauge.models.registry import runnable_model
     from facegauge.people.gallery import Gallery
 
-    if model is not None:  # so that a model which cannot run is never remembered
+    if model is not None and photos:  # so that a model which cannot run is never remembered
         runnable_model(model, models)
     return Gallery(
         gallery_path(path),

@@ -40,3 +40,8 @@ def checked(embeddings: ArrayLike, length: int | None = None) -> Floats:
             which = f"the embedding in row {faulty.argmax()}" if len(rows) > 1 else "the embedding"
             raise UsageError(f"{which} {fault}; check that its model found a face")
     return rows.astype(np.float32)
+
+
+def have_unit_length(embeddings: Floats) -> bool:
+    """True of facegauge's own embeddings. dlib's have as many values, but are longer."""
+    return bool(np.allclose(np.linalg.norm(embeddings, axis=-1), 1, atol=0.01))

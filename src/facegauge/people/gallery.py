@@ -8,7 +8,6 @@ from functools import cached_property
 from itertools import groupby, tee
 from typing import Self
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from facegauge.arrays import Floats, Metric
@@ -23,7 +22,7 @@ from facegauge.models.registry import BUILT_IN, find_model
 from facegauge.models.spec import ModelSpec
 from facegauge.people import names
 from facegauge.people.database import IfMissing
-from facegauge.people.embeddings import checked
+from facegauge.people.embeddings import checked, have_unit_length
 from facegauge.people.enrolment import Enrolment, Skipped, enrol, take_samples
 from facegauge.people.identify import identify_faces
 from facegauge.people.model import adopted_in, bind, model_in, save_model, settle_model
@@ -132,20 +131,26 @@ class Gallery:
             return enrol(self._store, name, taken, profile, others, force=force)
 
     def enroll_embeddings(
-        self, name: str, embeddings: ArrayLike, *, force: bool = False
+        self,
+        name: str,
+        embeddings: ArrayLike,
+        *,
+        force: bool = False,
+        files: Sequence[str | None] | None = None,
     ) -> Enrolment:
         """Enrols one embedding, or one in each row, that the gallery's model made elsewhere."""
         spec = self.spec
         rows = checked(embeddings, spec.length)
         # dlib's embeddings have as many values as SFace's, whose profile would name everyone.
-        foreign = not np.allclose(np.linalg.norm(rows, axis=1), 1, atol=0.01)
         assumed = spec.profile and not self._model_was_named and not self._store.has_more_than(0)
-        if foreign and assumed:
+        if assumed and not have_unit_length(rows):
             raise UsageError(
                 "these embeddings are not of length 1, so facegauge did not make them; "
-                f'say what did, as in Gallery(path, model="dlib") or model="{spec.name}"'
+                f'say what did, as in --model dlib, or Gallery(path, model="{spec.name}")'
             )
-        taken = [(None, Sample(None, row)) for row in EmbeddingSpace(spec.metric).prepare(rows)]
+        rows = EmbeddingSpace(spec.metric).prepare(rows)
+        named = zip(files or [None] * len(rows), rows, strict=True)
+        taken = [(file, Sample(file, row)) for file, row in named]
         return self.enroll_samples(name, taken, force=force)
 
     def identify_embedding(self, embedding: ArrayLike) -> Match:

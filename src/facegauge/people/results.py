@@ -38,7 +38,7 @@ class Verification:
     confidence: float
     band: Band
     probability: float | None
-    boxes: tuple[Box, Box]  # the faces that were compared
+    boxes: tuple[Box | None, Box | None]  # the faces that were compared; None for an embedding
 
     def __bool__(self) -> bool:
         return self.same

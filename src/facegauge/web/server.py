@@ -42,7 +42,10 @@ def addresses_of(listener: socket.socket) -> list[str]:
 
 def warm_up(gallery: Gallery) -> None:
     """Readies the process to serve, so that a missing model or profile is reported at once."""
-    gallery.identify(Image.new("RGB", (640, 480)))
+    if gallery.spec.weights:
+        gallery.identify(Image.new("RGB", (640, 480)))
+    elif gallery.profile:  # without one, embeddings can still be enrolled and then calibrated
+        gallery.matcher()
     # A frame asks for the GIL dozens of times; while a report is drawn, each would wait 5 ms.
     sys.setswitchinterval(0.0002)
 

@@ -10,7 +10,7 @@ from facegauge.errors import UsageError
 from facegauge.matching.gauge import Reading
 from facegauge.matching.matcher import Matcher
 from facegauge.people.results import IdentifiedPhoto, Verification
-from facegauge.people.verify import compare, main_face
+from facegauge.people.verify import compare, photo_side
 from facegauge.reports.templating import data_uri
 from facegauge.vision import Box
 from facegauge.web.service import Served
@@ -53,7 +53,7 @@ async def verify(service: Served, uploads: Uploads) -> Verification:
 
     def judge() -> Verification:
         matcher = service.gallery.matcher()
-        a, b = (main_face(service.gallery.finder, upload.photo()) for upload in uploads)
+        a, b = (photo_side(service.gallery.finder, upload.photo()) for upload in uploads)
         return compare(matcher, a, b)
 
     return await service.run(judge)

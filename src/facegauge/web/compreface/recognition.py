@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel, Field, model_validator
 
+from facegauge.matching.match import Probe
 from facegauge.matching.matcher import Matcher
 from facegauge.people.enrolment import Skipped, take_sample
 from facegauge.people.gallery import Gallery
+from facegauge.people.identify import probe_of
 from facegauge.people.records import Sample, StoredPhoto
 from facegauge.vision import DetectedFace, Face, FaceFinder, Photo
 from facegauge.vision.face import NO_FACE
@@ -81,16 +83,10 @@ class FoundFaces:
 
 def recognise(gallery: Gallery, upload: Upload, options: Options) -> FoundFaces:
     """Each face with its nearest subjects, whether or not they are near enough for a name."""
-    count = options.prediction_count
-    if count < 1 and count != _EVERYONE:
-        raise CodedError(
-            ErrorCode.BAD_PREDICTION_COUNT,
-            f"prediction_count must be 1 or more, or -1; got {count}",
-        )
     matcher = gallery.matcher()
-    count = matcher.people if count == _EVERYONE else min(count, matcher.people)
+    count = subjects_wanted(matcher, options.prediction_count)
     result = [
-        replace(found, subjects=_nearest(matcher, face, count))
+        replace(found, subjects=nearest(matcher, probe_of(face), count))
         for face, found in _faces(gallery.finder, upload, options)
     ]
     return FoundFaces(result, _versions(gallery, options))
@@ -100,7 +96,9 @@ def verify(gallery: Gallery, stored: StoredPhoto, upload: Upload, options: Optio
     """Each face against one stored photo, as a gallery of that photo alone would answer."""
     matcher = gallery.matcher().against(stored.name, stored.sample.embedding)
     result = [
-        replace(found, subject=stored.name, similarity=_nearest(matcher, face, 1)[0].similarity)
+        replace(
+            found, subject=stored.name, similarity=nearest(matcher, probe_of(face), 1)[0].similarity
+        )
         for face, found in _faces(gallery.finder, upload, options)
     ]
     return FoundFaces(result, _versions(gallery, options))
@@ -148,10 +146,22 @@ def _faces(
         yield face, found
 
 
-def _nearest(matcher: Matcher, face: Face, count: int) -> list[Prediction]:
+def subjects_wanted(matcher: Matcher, prediction_count: int) -> int:
+    """How many subjects to list for each face."""
+    if prediction_count < 1 and prediction_count != _EVERYONE:
+        raise CodedError(
+            ErrorCode.BAD_PREDICTION_COUNT,
+            f"prediction_count must be 1 or more, or -1; got {prediction_count}",
+        )
+    everyone = prediction_count == _EVERYONE
+    return matcher.people if everyone else min(prediction_count, matcher.people)
+
+
+def nearest(matcher: Matcher, probe: Probe, count: int) -> list[Prediction]:
+    """The nearest subjects, nearest first."""
     if not count:
         return []
-    distances = matcher.index.distances(face.embedding)
+    distances = matcher.index.distances(probe.embedding)
     rows = np.argpartition(distances, count - 1)[:count]
     read = matcher.gauge.read
     return [

@@ -17,10 +17,11 @@ from facegauge.web.compreface.files import FILE_BODY, File
 from facegauge.web.compreface.recognition import FoundFaces, Options
 from facegauge.web.service import Served
 
-PREFIX = "/api/v1/recognition"
 _LARGEST_PAGE = 2000
 
-router = APIRouter(prefix=PREFIX, tags=["CompreFace"], responses={"4XX": {"model": Failure}})
+router = APIRouter(
+    prefix="/recognition", tags=["CompreFace"], responses={"4XX": {"model": Failure}}
+)
 
 Asked = Annotated[Options, Query()]
 
