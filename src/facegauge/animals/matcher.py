@@ -89,7 +89,7 @@ class AnimalMatcher:
         rewins = ranker.winners(ranker.reference.other_photos(photos)) == shortlist[0]
         return Resemblance(
             matches=tuple(
-                AnimalMatch(self.cast.names[i], round(percents[i], 1), _best(reasons, support[i]))
+                AnimalMatch(self.cast.names[i], percents[i], _best(reasons, support[i]))
                 for i in shortlist
             ),
             survival=round(float(rewins.mean()), 3),
