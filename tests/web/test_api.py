@@ -115,7 +115,7 @@ def test_each_stream_has_its_own_tracks(client, enrolled, demo):
 
 def test_live_goes_on_while_a_report_runs(client, enrolled, demo, monkeypatch):
     entered, release = threading.Event(), threading.Event()
-    monkeypatch.setattr(measures, "_audit", lambda: (entered.set(), release.wait(120), "")[-1])
+    monkeypatch.setattr(measures, "_audit", lambda _: (entered.set(), release.wait(120), "")[-1])
     with ThreadPoolExecutor(8) as pool:
         reports = [pool.submit(client.get, "/api/reports/audit") for _ in range(8)]
         assert entered.wait(60)

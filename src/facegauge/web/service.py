@@ -1,6 +1,7 @@
 """How a route reaches the gallery, and where its blocking work runs."""
 
 import asyncio
+import secrets
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache, partial
@@ -40,6 +41,8 @@ class Service:
         self.run_live = Lane(2)
         self.run_long = Lane(1)
         self.watcher = lru_cache(MOST_STREAMS)(lambda stream: Watcher(gallery))
+        # The gallery gives the same matcher until it changes, so each new one gets a new token.
+        self.revision = lru_cache(1)(lambda matcher: secrets.token_hex(8))
 
 
 async def _service(request: Request) -> Service:

@@ -7,9 +7,10 @@ import numpy as np
 from facegauge.matching.gauge import GREEN_FROM
 from facegauge.matching.matcher import Matcher
 from facegauge.people.gallery import Gallery
-from facegauge.people.store import StoredPhoto
+from facegauge.people.records import StoredPhoto
 
 MOST_PEOPLE, MOST_PHOTOS = 40, 40  # as many as one chart can show
+MOST_CHECKED = 5000  # people; each is compared with everyone, so the work grows as the square
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,32 +24,57 @@ class PersonSpread:
 
 @dataclass(frozen=True, slots=True)
 class Spread:
-    """The people enrolled last, and the distances at which the bands change."""
+    """How the gallery's photos fare, and the distances at which the bands change."""
 
     threshold: float
     green: float
-    people: list[PersonSpread]
+    people: list[PersonSpread]  # for a chart: first those with a photo that is missed or confused
+    checked: int  # people that the counts cover; everyone, up to MOST_CHECKED
+    single: int  # of those, people with one photo, which has no other to be compared with
+    missed: int  # photos that are too far from their own person
+    confused: int  # photos that are close enough to someone else
 
 
 def spread_of(gallery: Gallery) -> Spread:
-    with gallery.store.transaction():
+    with gallery.transaction():
         matcher = gallery.matcher()
-        rows = range(matcher.people)[-MOST_PEOPLE:]
+        rows = range(matcher.people)[-MOST_CHECKED:]
         photos = [gallery.photos(matcher.index.names[row]) for row in rows]
     people = [_person(matcher, row, own) for row, own in zip(rows, photos, strict=True)]
-    gauge = matcher.gauge
-    return Spread(gauge.threshold, gauge.distance_at(GREEN_FROM), people)
+    threshold = matcher.threshold
+
+    def missed(person: PersonSpread) -> int:
+        return sum(distance > threshold for distance in person.own)
+
+    def confused(person: PersonSpread) -> int:
+        return sum(distance <= threshold for distance in person.others)
+
+    charted = sorted(people, key=lambda each: not (missed(each) or confused(each)))[:MOST_PEOPLE]
+    return Spread(
+        threshold=threshold,
+        green=matcher.gauge.distance_at(GREEN_FROM),
+        people=[_thinned(person) for person in charted],
+        checked=len(people),
+        single=sum(not person.own for person in people),
+        missed=sum(map(missed, people)),
+        confused=sum(map(confused, people)),
+    )
+
+
+def _thinned(person: PersonSpread) -> PersonSpread:
+    """Only the photos that come nearest to being missed or confused."""
+    own, others = sorted(person.own)[-MOST_PHOTOS:], sorted(person.others)[:MOST_PHOTOS]
+    return PersonSpread(person.name, own, others)
 
 
 def _person(matcher: Matcher, row: int, photos: list[StoredPhoto]) -> PersonSpread:
     space = matcher.space
     embeddings = np.stack([photo.sample.embedding for photo in photos])
-    shown = embeddings[-MOST_PHOTOS:]
-    probes, own, others = space.points(shown), [], []
+    probes, own, others = space.points(embeddings), [], []
     if len(photos) > 1:
         # A photo is left out of its own template, which it would otherwise flatter.
-        rest = space.points((embeddings.sum(axis=0) - shown) / (len(photos) - 1))
-        own = space.distances(probes, rest).diagonal().tolist()
+        rest = space.points((embeddings.sum(axis=0) - embeddings) / (len(photos) - 1))
+        own = [space.distances(a[None], b[None]).item() for a, b in zip(probes, rest, strict=True)]
     if matcher.people > 1:
         distances = space.distances(probes, matcher.index.templates)
         distances[:, row] = np.inf

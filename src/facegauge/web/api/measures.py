@@ -24,7 +24,8 @@ class Overview:
     profile: str
     stranger_rate: float | None  # null under fixed bands, which promise none
     extrapolated: bool  # the gallery is larger than any on which that rate was measured
-    threshold: float  # the distance at or below which a face is named
+    threshold: float  # the distance at or below which a face in a photo is named
+    revision: str  # differs after any change to the gallery, by any program
     yellow_from: float = YELLOW_FROM  # confidences
     green_from: float = GREEN_FROM
 
@@ -35,9 +36,14 @@ async def overview(service: Served) -> Overview:
     matcher = await service.run(service.gallery.matcher)
     profile = matcher.profile
     rate = matcher.strangers.rate if isinstance(profile.bands, MeasuredBands) else None
-    threshold = matcher.threshold
     return Overview(
-        matcher.people, profile.model, profile.name, rate, matcher.is_extrapolated, threshold
+        people=matcher.people,
+        model=profile.model,
+        profile=profile.name,
+        stranger_rate=rate,
+        extrapolated=matcher.is_extrapolated,
+        threshold=matcher.threshold,
+        revision=service.revision(matcher),
     )
 
 

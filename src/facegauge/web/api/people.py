@@ -7,7 +7,7 @@ from fastapi import APIRouter, Body, Response
 
 from facegauge.people import doctor, names
 from facegauge.people.enrolment import Enrolment, Skipped, take_sample
-from facegauge.people.store import Person, Sample, StoredPhoto
+from facegauge.people.records import Person, Sample, StoredPhoto
 from facegauge.web.refusals import RefusedError
 from facegauge.web.service import Served
 from facegauge.web.uploads import PHOTO_BODY, Upload, Uploads
@@ -33,14 +33,22 @@ class ListedPhoto:
 
 
 @router.get("/people")
-async def people(service: Served) -> list[Person]:
-    """Everyone enrolled, by name."""
-    return await service.run(service.gallery.people)
+async def people(service: Served, name: str | None = None) -> list[Person]:
+    """Everyone enrolled, by name; or only the one who has `name`, however it is spelt."""
+    gallery = service.gallery
+    if name is None:
+        return await service.run(gallery.people)
+    return await service.run(lambda: [gallery.person(name)] if name in gallery else [])
 
 
 @router.post("/enroll", openapi_extra=PHOTO_BODY)
-async def enroll(service: Served, uploads: Uploads, name: str, force: bool = False) -> Enrolment:
-    """Add a person, or more photos of one. Enrol only people who have agreed."""
+async def enroll(
+    service: Served, uploads: Uploads, name: str, force: bool = False, existing: bool | None = None
+) -> Enrolment:
+    """Add a person, or more photos of one. Enrol only people who have agreed.
+
+    `existing=true` refuses a name that nobody has, and `existing=false` one that is taken.
+    """
     gallery, name = service.gallery, names.tidy(name)
 
     def examine(upload: Upload) -> tuple[str | None, Sample | Skipped]:
@@ -48,8 +56,16 @@ async def enroll(service: Served, uploads: Uploads, name: str, force: bool = Fal
         named = replace(outcome, file=upload.file) if isinstance(outcome, Sample) else outcome
         return upload.file, named
 
+    def save() -> Enrolment:
+        with gallery.transaction(write=True):
+            if existing is True and name not in gallery:
+                raise RefusedError(404, f"{name} is not enrolled any more")
+            if existing is False and name in gallery:
+                raise RefusedError(409, f"{name} is already enrolled")
+            return gallery.enroll_samples(name, taken, force=force)
+
     taken = [await service.run(examine, upload) for upload in uploads]
-    return await service.run(gallery.enroll_samples, name, taken, force=force)
+    return await service.run(save)
 
 
 @router.post("/rename")
@@ -78,10 +94,10 @@ async def photos(service: Served, name: str) -> list[ListedPhoto]:
 @router.get("/photos/{id}/face", response_class=_Jpeg)
 async def face(service: Served, id: int) -> Response:
     """The small picture that the gallery keeps of a photo."""
-    found = await service.run(service.gallery.store.photos, id=id, crops=True)
-    if not found or not found[0].sample.crop:
+    found = await service.run(service.gallery.photo, id)
+    if not found or not found.sample.crop:
         raise RefusedError(404, f"the gallery holds no picture with the id {id}")
-    return _Jpeg(found[0].sample.crop)
+    return _Jpeg(found.sample.crop)
 
 
 @router.delete("/photos/{id}")
