@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import httpx
 import pytest
+from fastapi import FastAPI
 
 from facegauge.web.app import create_app
 from facegauge.web.server import listen, server_for
@@ -18,6 +19,7 @@ class Running(NamedTuple):
     port: int
     key: str
     client: httpx.Client  # sends the key
+    app: FastAPI
 
 
 @pytest.fixture
@@ -28,7 +30,7 @@ def serve(gallery):
         def start(*, key=KEY, **options):
             listener = stack.enter_context(listen("127.0.0.1", 0))
             port = listener.getsockname()[1]
-            server = server_for(create_app(gallery, key=key, **options))
+            server = server_for(app := create_app(gallery, key=key, **options))
             thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
             thread.start()
             stack.callback(thread.join, 30)
@@ -37,7 +39,7 @@ def serve(gallery):
             client = httpx.Client(
                 base_url=url, headers={"x-api-key": key}, timeout=120, trust_env=False
             )
-            return Running(url, port, key, stack.enter_context(client))
+            return Running(url, port, key, stack.enter_context(client), app)
 
         yield start
 

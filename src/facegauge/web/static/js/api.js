@@ -1,9 +1,12 @@
 // The HTTP API, as the page uses it. See docs/reference/http-api.md.
 
-import { currentKey } from "./key.js";
-import { sentence } from "./words.js";
+import { stored } from "./storage.js";
+import { plainly } from "./words.js";
 
 const UNREACHABLE = "facegauge is not answering. Check that it is still running on the computer.";
+const PATIENCE_MS = 10_000; // for a request that is repeated anyway, so that none hangs for good
+
+export const storedKey = stored("key");
 
 export class ApiError extends Error {
   constructor(message, status) {
@@ -12,8 +15,9 @@ export class ApiError extends Error {
   }
 }
 
-async function request(method, path, query = {}, body = undefined) {
-  const headers = { "x-api-key": (currentKey() ?? "").replace(/[^ -~]/g, "?") };
+/** `body` is a list of files, one blob, or an object for JSON. `key` replaces the stored one. */
+async function request(method, path, { query = {}, body, signal, key } = {}) {
+  const headers = { "x-api-key": (key ?? storedKey.get() ?? "").replace(/[^ -~]/g, "?") };
   if (Array.isArray(body)) {
     const form = new FormData();
     for (const file of body) form.append("file", file, file.name ?? "camera");
@@ -22,35 +26,41 @@ async function request(method, path, query = {}, body = undefined) {
     headers["content-type"] = "application/json";
     body = JSON.stringify(body);
   }
-  const address = `/api/${path}?${new URLSearchParams(query)}`;
-  const response = await fetch(address, { method, headers, body }).catch(() => {
-    throw new ApiError(UNREACHABLE, 0);
-  });
+  const given = Object.entries(query).filter(([, value]) => value != null);
+  const address = `/api/${path}?${new URLSearchParams(given)}`;
+  const unreachable = () => Promise.reject(new ApiError(UNREACHABLE, 0));
+  const response = await fetch(address, { method, headers, body, signal }).catch(unreachable);
   const isJson = response.headers.get("content-type") === "application/json";
-  if (response.ok) return isJson ? response.json() : response.blob();
-  if (response.status === 401) dispatchEvent(new Event("locked"));
-  const cause = isJson ? (await response.json()).error : UNREACHABLE;
-  throw new ApiError(sentence(cause), response.status);
+  const answer = await (isJson ? response.json() : response.blob()).catch(unreachable);
+  if (response.ok) return answer;
+  if (response.status === 401 && key === undefined) dispatchEvent(new Event("locked"));
+  throw new ApiError(isJson ? plainly(answer.error) : UNREACHABLE, response.status);
 }
 
+const get = (path, options) => request("GET", path, options);
+const post = (path, body, options) => request("POST", path, { body, ...options });
+const soon = () => AbortSignal.timeout(PATIENCE_MS);
+
 export const api = {
-  gallery: () => request("GET", "gallery"),
-  people: () => request("GET", "people"),
-  photos: (name) => request("GET", "photos", { name }),
-  face: (id) => request("GET", `photos/${id}/face`),
+  unlock: (token) => post("unlock", { token }, { key: "" }),
+  tryKey: (key) => get("gallery", { key }),
+  gallery: () => get("gallery", { signal: soon() }),
+  people: (name) => get("people", { query: { name } }),
+  photos: (name) => get("photos", { query: { name } }),
+  face: (id) => get(`photos/${id}/face`),
   removePhoto: (id) => request("DELETE", `photos/${id}`),
-  enroll: (name, photos) => request("POST", "enroll", { name }, photos),
-  rename: (old, name, merge = false) => request("POST", "rename", {}, { old, new: name, merge }),
-  forget: (name) => request("POST", "forget", {}, { name }),
-  doctor: () => request("GET", "doctor"),
-  identify: (photo) => request("POST", "identify", {}, [photo]),
-  distances: (photo) => request("POST", "distances", {}, photo),
-  preview: (photo) => request("POST", "preview", {}, [photo]),
-  watch: (stream, frame, options) => request("POST", `watch/${stream}`, options, frame),
-  pose: (frame) => request("POST", "pose", {}, frame),
-  animals: () => request("GET", "animals"),
-  animal: (photos) => request("POST", "animal", {}, photos),
-  animalCard: (photos) => request("POST", "animal/card", {}, photos),
-  spread: () => request("GET", "spread"),
-  report: (name) => request("GET", `reports/${name}`),
+  enroll: (query, photos) => post("enroll", photos, { query }),
+  rename: (old, name, merge = false) => post("rename", { old, new: name, merge }),
+  forget: (name) => post("forget", { name }),
+  doctor: () => get("doctor"),
+  identify: (photo, signal) => post("identify", [photo], { signal }),
+  distances: (photo, signal) => post("distances", [photo], { signal }),
+  preview: (photo, signal) => post("preview", [photo], { signal }),
+  watch: (stream, frame, query) => post(`watch/${stream}`, frame, { query, signal: soon() }),
+  pose: (frame) => post("pose", frame, { signal: soon() }),
+  animals: () => get("animals"),
+  animal: (photos, face, signal) => post("animal", photos, { query: { face }, signal }),
+  animalCard: (photos, face) => post("animal/card", photos, { query: { face } }),
+  spread: () => get("spread"),
+  report: (name) => get(`reports/${name}`),
 };

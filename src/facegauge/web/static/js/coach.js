@@ -48,7 +48,7 @@ export function obstacle({ faces, pose }, { width, height }) {
   if (size < 0.2) return FAULTS["small-face"];
   if (size > 0.85) return "Move back a little.";
   if (x0 <= 0 || y0 <= 0 || x1 >= width || y1 >= height) return "Move towards the middle.";
-  if (pose.in_profile || Math.abs(pose.turn) > TOO_TURNED)
+  if (pose.is_side_view || Math.abs(pose.turn) > TOO_TURNED)
     return "Not so far: keep both eyes in view.";
   return FAULTS[Object.keys(FAULTS).find((fault) => pose.faults.includes(fault))];
 }

@@ -52,3 +52,15 @@ export function rescueFocus() {
 }
 
 export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+/** For work of which only the latest counts: each call aborts the signal that the last one gave. */
+export function latestOnly(parent) {
+  let current;
+  parent?.addEventListener("abort", () => current?.abort());
+  return () => {
+    current?.abort();
+    current = new AbortController();
+    if (parent?.aborted) current.abort();
+    return current.signal;
+  };
+}

@@ -1,20 +1,29 @@
 // The server's key. It arrives in the link's fragment, which browsers never send anywhere.
 
-const ITEM = "facegauge-key";
-let key = null;
+import { api, storedKey } from "./api.js";
 
-export const currentKey = () => key ?? localStorage.getItem(ITEM);
+// `key` is the key itself; `once` is a token that the server trades for it, one time only.
+const IN_LINK = /#((?:key|once)=.*)/;
 
-/** Keeps a key, given alone or as the whole link. */
-export function keepKey(text) {
-  const inLink = text.split("#key=")[1];
-  key = inLink ? new URLSearchParams(`key=${inLink}`).get("key").trim() : text.trim();
-  localStorage.setItem(ITEM, key);
+/** Takes a key, alone or in a link. Only one that fits replaces the key that is kept. */
+export async function unlock(text) {
+  const link = new URLSearchParams(text.match(IN_LINK)?.[1]);
+  try {
+    const token = link.get("once")?.trim();
+    const key = token ? (await api.unlock(token)).key : (link.get("key") ?? text).trim();
+    await api.tryKey(key);
+    storedKey.set(key);
+    return true;
+  } catch (error) {
+    if (error.status === 401) return false;
+    throw error;
+  }
 }
 
-/** Moves a key out of the address bar, where it could be seen or bookmarked. */
-export function takeKeyFromLink() {
-  if (!location.hash.startsWith("#key=")) return;
-  keepKey(location.hash);
+/** Moves a key out of the address bar, where it could be seen. False if it did not fit. */
+export async function unlockFromLink() {
+  if (!IN_LINK.test(location.hash)) return true;
+  const fits = await unlock(location.hash);
   history.replaceState(null, "", "/");
+  return fits;
 }

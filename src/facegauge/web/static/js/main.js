@@ -1,11 +1,11 @@
 // Starts the page, and shows the view that the address names.
 
-import { api } from "./api.js";
-import { fill, h, set } from "./dom.js";
-import { currentKey, takeKeyFromLink } from "./key.js";
+import { api, storedKey } from "./api.js";
+import { fill, h, latestOnly, set } from "./dom.js";
+import { unlockFromLink } from "./key.js";
 import { button } from "./parts/button.js";
 import { icon } from "./parts/icon.js";
-import { empty } from "./parts/messages.js";
+import { empty, toast, working } from "./parts/messages.js";
 import { offerThemes } from "./parts/theme.js";
 import { animalView } from "./views/animal.js";
 import { liveView } from "./views/live.js";
@@ -23,35 +23,37 @@ const VIEWS = [
 
 const main = document.querySelector("main");
 const nav = document.querySelector("nav");
-let visit = new AbortController();
+const nextVisit = latestOnly();
 
 function leave() {
-  visit.abort();
-  visit = new AbortController();
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
-  return visit.signal;
+  return nextVisit();
 }
 
-function lock() {
+function lock(refusal) {
   leave();
   nav.hidden = true;
-  fill(main, lockedView({ refused: Boolean(currentKey()), retry: show }));
+  fill(main, lockedView({ refusal, unlocked: show }));
 }
 
 async function show() {
-  takeKeyFromLink();
-  if (!currentKey()) return lock();
   const signal = leave();
+  fill(main, h("div.loading", working("Loading…")));
+  const content = await build(signal).catch(failure);
+  if (!signal.aborted) fill(main, content);
+}
+
+async function build(signal) {
+  const linkFits = await unlockFromLink();
+  if (!storedKey.get()) return lock(!linkFits && "That link is out of date, or was used already.");
   const view = VIEWS.find(({ id }) => location.hash === `#${id}`) ?? VIEWS[0];
   document.title = `${view.title} · facegauge`;
   nav.hidden = false;
   for (const link of nav.children)
     set(link, { "aria-current": link.hash === `#${view.id}` && "page" });
-  const content = await api
-    .gallery()
-    .then((gallery) => view.build({ gallery, signal }))
-    .catch(failure);
-  if (!signal.aborted) fill(main, content);
+  const gallery = await api.gallery();
+  if (!linkFits) toast("That link is out of date, but this browser’s own key still works.");
+  return view.build({ gallery, signal });
 }
 
 function failure(error) {
@@ -68,8 +70,8 @@ fill(
   VIEWS.map((view) => h("a", { href: `#${view.id}` }, icon(view.icon), view.title)),
 );
 offerThemes(document.querySelector("#theme"));
-addEventListener("locked", lock);
-addEventListener("hashchange", () => show().then(() => scrollTo(0, 0)));
+addEventListener("locked", () => lock("The key that this browser kept does not fit any more."));
+addEventListener("hashchange", show);
 // A photo dropped beside its target must not replace the page.
 for (const event of ["dragover", "drop"]) addEventListener(event, (drag) => drag.preventDefault());
 show();

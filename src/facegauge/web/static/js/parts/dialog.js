@@ -4,10 +4,13 @@ import { fill, h, rescueFocus } from "../dom.js";
 import { button, whileBusy } from "./button.js";
 import { errorSlot } from "./messages.js";
 
-/** Opens an empty dialog. Its `signal` aborts when it closes. */
-export function openDialog(title) {
+const DOUBLE_CLICK_MS = 500;
+let opened = 0;
+
+/** Opens an empty dialog, with any `tools` beside its title. Its `signal` aborts when it closes. */
+export function openDialog(title, ...tools) {
   const life = new AbortController();
-  const caption = h("h2", { id: "dialog-title" }, title);
+  const caption = h("h2", { id: `dialog-${++opened}` }, title);
   const body = h("div.stack", { tabindex: -1 });
   const close = () => element.close();
   const onclose = () => {
@@ -18,6 +21,7 @@ export function openDialog(title) {
   const header = h(
     "header",
     caption,
+    tools,
     button("Close", { kind: "quiet round", symbol: "cross", action: close }),
   );
   const element = h("dialog", { "aria-labelledby": caption.id, onclose }, header, body);
@@ -41,6 +45,9 @@ export function ask({ title, content, verb, danger = false, action }) {
   const errors = errorSlot();
   const submit = button(verb, { kind: danger ? "danger" : "primary", type: "submit" });
   const cancel = button("Cancel", { action: dialog.close, autofocus: danger });
+  // The second half of a double click must not answer the question that the first half raised.
+  submit.disabled = danger;
+  setTimeout(() => (submit.disabled = false), DOUBLE_CLICK_MS);
   const onsubmit = (event) => {
     event.preventDefault();
     whileBusy(submit, () => action().then(dialog.close), errors);
@@ -48,4 +55,5 @@ export function ask({ title, content, verb, danger = false, action }) {
   dialog.show(
     h("form.stack", { onsubmit }, content, errors.element, h("div.row.end", cancel, submit)),
   );
+  return dialog;
 }

@@ -2,9 +2,15 @@
 
 import { h } from "../dom.js";
 
+let input;
+
 export function choosePhotos(take, { multiple = true } = {}) {
-  const input = h("input", { type: "file", accept: "image/*,.heic,.heif,.avif", multiple });
-  input.addEventListener("change", () => input.files.length && take([...input.files]));
+  const onchange = ({ target }) => target.files.length && take([...target.files]);
+  const accept = "image/*,.heic,.heif,.avif";
+  input?.remove();
+  input = h("input", { type: "file", accept, multiple, hidden: true, onchange });
+  // Safari on iOS may discard an input that is not in the page, and the choice with it.
+  ([...document.querySelectorAll("dialog[open]")].at(-1) ?? document.body).append(input);
   input.click();
 }
 

@@ -4,12 +4,15 @@ import { svg } from "../dom.js";
 
 const ring = (x, y, r) => `M${x - r} ${y}a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0`;
 const HEAD = ring(12, 12, 9.5);
+const LENS = `${ring(10.5, 10.5, 7)}M15.5 15.5L21 21M7.5 10.5h6`;
 const CAMERA =
   "M3 9a2 2 0 0 1 2-2h2.5L9 4.5h6L16.5 7H19a2 2 0 0 1 2 2v9a2 2 0 0 1-2 2H5a2 2 0 0 1-2-2z";
 
 const PATHS = {
   ahead: `${HEAD}M9 9.5v1M15 9.5v1M9.5 15.5h5`,
   alert: `${HEAD}M12 7.5v5.5M12 16.5v.1`,
+  "arrow-left": "M20 12H4M10 6l-6 6 6 6",
+  "arrow-right": "M4 12h16M14 6l6 6-6 6",
   camera: CAMERA + ring(12, 13, 3.5),
   "camera-off": `${CAMERA}M3 3l18 19`,
   check: "M5 12.5l4.5 4.5L19 7.5",
@@ -27,12 +30,15 @@ const PATHS = {
   people: `${ring(9, 8, 3.5)}M2.5 20a6.5 6 0 0 1 13 0M16 4.7a3.5 3.5 0 0 1 0 6.6M18.5 15c2 1 3 2.8 3 5`,
   photo: `M5 4h14a2 2 0 0 1 2 2v12a2 2 0 0 1-2 2H5a2 2 0 0 1-2-2V6a2 2 0 0 1 2-2zM4 18l6-6 4 4 2.5-2.5L21 17${ring(15.5, 8.5, 1)}`,
   plus: "M12 5v14M5 12h14",
+  question: "M8.5 8.5a3.5 3.5 0 1 1 5.3 3c-1.2.7-1.8 1.3-1.8 2.7M12 18.5v.1",
   report: "M6 3h8l5 5v13H6zM14 3v5h5M9.5 17v-3M12.5 17v-5.5M15.5 17v-2",
   right: `${HEAD}M12.5 9.5v1M17.5 9.5v1M12.5 15.5h4`,
   smile: `${HEAD}M9 9v1M15 9v1M8 14c1.5 3.3 6.5 3.3 8 0`,
   swap: "M4 8h15l-3.5-3.5M20 16H5l3.5 3.5",
   trash: "M4 7h16M9.5 7V4h5v3M6 7l1 13h10l1-13",
   wave: "M4.5 13.5c2.5-5 5-4 7.5-1.5s5 3.5 7.5-1.5",
+  "zoom-in": `${LENS}M10.5 7.5v6`,
+  "zoom-out": LENS,
 };
 
 export const icon = (name) =>

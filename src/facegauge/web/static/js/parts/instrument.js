@@ -1,9 +1,9 @@
 // The reading for one face: dial, semaphore, name and figures.
 
 import { h, say, set } from "../dom.js";
-import { BANDS, percent, score } from "../words.js";
+import { answerFor, percent, score } from "../words.js";
 import { dial } from "./dial.js";
-import { lamp, semaphore } from "./semaphore.js";
+import { semaphore } from "./semaphore.js";
 
 const NONE = "–";
 
@@ -11,17 +11,6 @@ export const facts = (pairs) =>
   h(
     "dl.facts",
     pairs.map(([label, value]) => h("div", h("dt", label), h("dd", value))),
-  );
-
-/** A compact reading, for lists. */
-export const readingRow = ({ name, band, confidence }, figure) =>
-  h(
-    "li",
-    { "data-band": band },
-    lamp(band),
-    h("bdi", name ?? "Unknown"),
-    h("span.bar", { "--value": confidence }),
-    h("data", { value: figure }, figure),
   );
 
 export function instrument(gallery) {
@@ -37,10 +26,11 @@ export function instrument(gallery) {
   /** Shows a face; without one, the two lines of `idle`. */
   function show(face, idle) {
     gauge.show(face);
-    lights.show(face?.band);
-    set(verdict, { "data-band": face?.band });
-    say(name, face ? (face.name ?? "Unknown") : idle[0]);
-    say(words, face ? BANDS[face.band].verdict : idle[1]);
+    const { tone, title, detail } = face ? answerFor(face) : { title: idle[0], detail: idle[1] };
+    lights.show(face?.band, tone);
+    set(verdict, { "data-band": tone });
+    say(name, title);
+    say(words, detail);
     say(confidence, face ? score(face.confidence) : NONE);
     say(chance, face?.nearest && face.probability != null ? percent(face.probability) : NONE);
     say(distance, face?.distance?.toFixed(2) ?? NONE);

@@ -1,6 +1,6 @@
 // The ways in which the page tells the user something.
 
-import { fill, h } from "../dom.js";
+import { fill, h, rescueFocus } from "../dom.js";
 import { icon } from "./icon.js";
 
 const TOAST_MS = 5000;
@@ -23,13 +23,25 @@ export const notice = (band, ...content) =>
     h("span", content),
   );
 
-/** A place for errors, which stay until the next attempt. */
+/** Says that something is under way. */
+export const working = (text) => h("p.working", { role: "status" }, h("span.spinner"), text);
+
+/** A place for an error, which scrolls into sight and stays until dismissed or cleared. */
 export function errorSlot() {
   const element = h("div", { role: "alert" });
-  const show = (error) => {
-    if (element.textContent !== error.message) fill(element, notice("red", error.message));
-  };
-  return { element, show, clear: () => fill(element) };
+  const clear = () => fill(element);
+  function show(error) {
+    const onclick = () => {
+      clear();
+      rescueFocus();
+    };
+    const label = { "aria-label": "Dismiss", title: "Dismiss" };
+    const dismiss = h("button.button.quiet.round", { type: "button", onclick, ...label });
+    const message = notice("red", error.message);
+    message.append(fill(dismiss, icon("cross")));
+    fill(element, message).scrollIntoView({ block: "nearest" });
+  }
+  return { element, show, clear };
 }
 
 export function toast(text) {

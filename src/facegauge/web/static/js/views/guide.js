@@ -34,15 +34,13 @@ export function guide({ signal, done }) {
   function take({ photo, pose }) {
     photos.push(new File([photo], `camera-${STEPS[coach.step].label.toLowerCase()}.jpg`));
     fill(steps[coach.step].firstChild, h("img", { src: urlOf(photo, signal), alt: "Taken:" }));
-    fill(stage.overlay, oval, h("div.flash"));
+    fill(stage.viewer.overlay, oval, h("div.flash"));
     coach.advance(pose);
     if (coach.step < STEPS.length) showStep();
     else finish(photos);
   }
 
-  async function onFrame(frame, running) {
-    const sight = await api.pose(frame.photo);
-    if (running.aborted) return;
+  function show(sight, frame) {
     const advice = coach.see(sight, frame, performance.now());
     latest = { photo: frame.photo, pose: sight.pose };
     coaching.hidden = takeNow.hidden = false;
@@ -51,15 +49,18 @@ export function guide({ signal, done }) {
     if (advice.take) take(latest);
   }
 
+  const clear = () => (coaching.hidden = takeNow.hidden = true);
   const stage = new Stage({
     signal: AbortSignal.any([signal, finished.signal]),
     invitation: ["The camera is off", "Start it to carry on, or use photos instead."],
     multiple: true,
-    onFrame,
+    ask: (frame) => api.pose(frame.photo),
+    show,
     onPhotos: finish,
-    onStop: () => (coaching.hidden = takeNow.hidden = true),
+    clear,
   });
-  stage.overlay.append(oval);
+  stage.viewer.overlay.append(oval);
+  clear();
   stage.start();
   showStep();
   return [

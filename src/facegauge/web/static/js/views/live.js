@@ -1,106 +1,132 @@
 // Live: who is in front of the camera, or in a photo.
 
 import { api } from "../api.js";
-import { fill, h } from "../dom.js";
+import { followGallery } from "../changes.js";
+import { fill, h, say } from "../dom.js";
+import { FacePicker } from "../parts/faces.js";
+import { acceptDrops } from "../parts/files.js";
 import { icon } from "../parts/icon.js";
-import { instrument, readingRow } from "../parts/instrument.js";
-import { markFaces } from "../parts/markers.js";
-import { heading, notice } from "../parts/messages.js";
+import { instrument } from "../parts/instrument.js";
+import { heading, notice, toast } from "../parts/messages.js";
 import { Stage } from "../parts/stage.js";
-import { score } from "../words.js";
 
 const WAITING = ["Ready", "Waiting for a picture"];
 const NO_FACE = ["No face", "Nobody is in the picture"];
+const EXPIRED = ["No reading", "Waiting for a fresh one"];
 const MOST_LISTED = 50;
 
 export function liveView({ gallery, signal }) {
   const reading = instrument(gallery);
-  const others = h("ul.readings");
-  const othersCard = h("section.card.stack.tight", h("h2.eyebrow", "Also in the picture"), others);
-  const everyone = distancesPanel(gallery);
-  let stream = null;
+  const everyone = distancesPanel();
+  const nobody = notice(
+    "yellow",
+    "Nobody is enrolled yet, so no face gets a name. ",
+    h("a", { href: "#people" }, "Add someone"),
+  );
+  let photo = null; // the file on show, if it is not the camera
 
-  function show(faces, idle) {
-    reading.show(faces[0], idle);
-    othersCard.hidden = faces.length < 2;
-    fill(
-      others,
-      faces.slice(1).map((face) => readingRow(face, score(face.confidence))),
-    );
+  function show(faces, idle = NO_FACE) {
+    picker.show(faces);
+    read(picker.selected, idle);
   }
 
-  async function onFrame(frame, running) {
-    stream ??= crypto.randomUUID();
-    const options = { time: performance.now() / 1000, everyone: everyone.element.open };
-    const { faces } = await api.watch(stream, frame.photo, options);
-    if (running.aborted) return;
-    show(faces, NO_FACE);
-    markFaces(stage, faces, frame);
-    everyone.show(faces[0]?.distances);
+  function read(face, idle = NO_FACE) {
+    reading.show(face, idle);
+    everyone.show(face?.distances, gallery.threshold, Boolean(photo));
   }
 
-  async function onPhotos([photo]) {
+  async function facesIn(file, job) {
+    const asked = [api.identify(file, job), api.distances(file, job)];
+    const [{ faces }, measured] = await Promise.all(asked);
+    return faces.map((face, index) => ({ ...face, distances: measured[index]?.distances }));
+  }
+
+  async function onPhotos([file, ...others], job) {
+    const { revision } = gallery;
+    const preview = await api.preview(file, job);
+    const faces = await facesIn(file, job);
+    if (job.aborted) return;
+    stage.makeWayForPhoto();
+    photo = file;
+    picker.showPhoto(preview, faces);
+    read(picker.selected);
+    if (others.length) toast(`Live takes one photo at a time. This is ${file.name}.`);
+    if (revision !== gallery.revision) await readAgain();
+  }
+
+  /** The names on a photo are only as true as the gallery that gave them. */
+  async function readAgain() {
+    const [file, { revision }] = [photo, gallery];
+    const isCurrent = () => photo === file && gallery.revision === revision;
     try {
-      const preview = await api.preview(photo);
-      const [{ faces }, measured] = await Promise.all([api.identify(photo), api.distances(photo)]);
-      stage.showPhoto(preview);
-      show(faces, NO_FACE);
-      markFaces(stage, faces, preview);
-      everyone.show(measured[0]?.distances);
+      const faces = await facesIn(file, signal);
+      if (isCurrent()) show(faces);
     } catch (error) {
-      stage.errors.show(error);
+      if (isCurrent()) show([], EXPIRED);
+      throw error;
     }
   }
 
-  function onStop(overlay) {
-    stream = null;
-    show([], WAITING);
-    everyone.show(null);
-    fill(overlay);
-  }
+  const stage = new Stage({
+    signal,
+    invitation: [
+      "See who is there",
+      "Start the camera, or drop a photo here. Nothing is recorded.",
+    ],
+    onPhotos,
+    ask: ({ scene, photo, time }) =>
+      api.watch(scene, photo, { time: time / 1000, everyone: everyone.element.open }),
+    show: ({ faces }) => show(faces),
+    clear(why) {
+      photo = null;
+      show([], why ? EXPIRED : WAITING);
+    },
+  });
+  const picker = new FacePicker(stage.viewer, { onSelect: read });
 
-  const invitation = [
-    "See who is there",
-    "Start the camera, or drop a photo here. Nothing is recorded.",
-  ];
-  const stage = new Stage({ signal, invitation, onFrame, onPhotos, onStop });
-  const nobody = notice(
-    "yellow",
-    "Nobody is enrolled yet, so every face is unknown. ",
-    h("a", { href: "#people" }, "Add someone"),
+  async function showGallery(latest) {
+    gallery = latest;
+    nobody.hidden = gallery.people > 0;
+    everyone.element.hidden = !gallery.people;
+    if (photo) await readAgain();
+  }
+  showGallery(gallery);
+  followGallery(gallery, signal, showGallery);
+  read(null, WAITING);
+
+  const lead = "A name only when the match is close enough, and a gauge for how close.";
+  const split = h(
+    "div.split",
+    h("div.stack.tight", stage.element, picker.strip),
+    h("div.stack", reading.element, everyone.element),
   );
-  const panel = [reading.element, othersCard, gallery.people ? everyone.element : nobody];
-  return [
-    heading(
-      "Who is this?",
-      "A name only when the match is close enough, and a gauge for how close.",
-    ),
-    h("div.split", stage.element, h("div.stack", panel)),
-  ];
+  const view = h("div", heading("Who is this?", lead), h("div.stack.tight", nobody, split));
+  return acceptDrops(view, stage.takePhotos);
 }
 
-/** The distance from the largest face to each person, with a mark where naming begins. */
-function distancesPanel({ threshold }) {
-  const list = h("ul.distances");
-  const note = h(
-    "p.muted.small",
-    `A bar past the mark is close enough for a name: ${threshold.toFixed(2)} or less.`,
-  );
+/** The distance from the selected face to each person. */
+function distancesPanel() {
+  const [list, note] = [h("ul.distances"), h("p.muted.small")];
   const summary = h("summary", "Distance to everyone", icon("down"));
   const element = h("details.card", summary, h("div.stack.tight", list, note));
-  const row = ([name, distance]) =>
-    h(
-      "li",
-      h("bdi", name),
-      h("span.marked", h("span.bar", { "--value": Math.max(0, 1 - distance / threshold / 2) })),
-      h("data", { value: distance }, distance.toFixed(2)),
-    );
 
-  function show(distances) {
+  /** Only a photo has one distance at which naming begins, so only its bars have a mark. */
+  function show(distances, threshold, isPhoto) {
+    const row = ([name, distance]) => {
+      const bar = h("span.bar", { "--value": Math.max(0, 1 - distance / threshold / 2) });
+      const figure = h("data", { value: distance }, distance.toFixed(2));
+      return h("li", h("bdi", name), isPhoto ? h("span.marked", bar) : bar, figure);
+    };
     const nearest = Object.entries(distances ?? {}).sort((a, b) => a[1] - b[1]);
-    fill(
-      list,
-      distances ? nearest.slice(0, MOST_LISTED).map(row) : h("li.muted", "No face to measure."),
+    const rows = nearest.slice(0, MOST_LISTED).map(row);
+    fill(list, distances ? rows : h("li.muted", "No face to measure."));
+    note.hidden = !distances;
+    say(
+      note,
+      isPhoto
+        ? `A bar past the mark is close enough for a name: ${threshold.toFixed(2)} or less.`
+        : "A longer bar is a closer match. On camera no single distance decides: a name needs a " +
+            "closer match than in a photo, held over several frames.",
     );
   }
   return { element, show };

@@ -1,7 +1,8 @@
 // Measure: where this gallery's distances lie on the gauge, and the two reports.
 
 import { api } from "../api.js";
-import { h, urlOf } from "../dom.js";
+import { followGallery } from "../changes.js";
+import { fill, h, set, urlOf } from "../dom.js";
 import { button } from "../parts/button.js";
 import { openDialog } from "../parts/dialog.js";
 import { icon } from "../parts/icon.js";
@@ -17,7 +18,7 @@ const REPORTS = [
   {
     name: "audit",
     title: "Animal audit",
-    text: "Whether each of the twelve animals gets its fair share, and how steady the answers are.",
+    text: "Whether each animal gets its fair share, and how steady the answers are.",
   },
 ];
 
@@ -30,7 +31,11 @@ export async function measureView({ gallery, signal }) {
     text,
     h("a.button.primary", { href: "#people" }, "Add someone"),
   );
-  const spread = gallery.people ? spreadCard(gallery, await api.spread()) : h("div.card", nothing);
+  const spread = h("div");
+  const show = async (latest) =>
+    fill(spread, latest.people ? spreadCard(latest, await api.spread()) : h("div.card", nothing));
+  await show(gallery);
+  followGallery(gallery, signal, show);
   return [
     heading("Measure", "Do not take the gauge on trust: see how your own photos fall on it."),
     h(
@@ -62,10 +67,16 @@ function reportCard({ name, title, text }, signal) {
 }
 
 function showReport({ name, title, report, html }) {
-  const dialog = openDialog(title);
+  const label = { "aria-label": "Download", title: "Download" };
+  const download = h("a.button.quiet.round", label, icon("download"));
+  const dialog = openDialog(title, download);
+  set(download, { href: urlOf(report, dialog.signal), download: `facegauge-${name}.html` });
   // The frame may run no script, and has a policy of its own that lets the report style itself.
   const frame = h("iframe", { title, src: "/static/report.html", sandbox: "allow-same-origin" });
-  frame.onload = () => (frame.contentDocument.documentElement.innerHTML = html);
-  const link = { href: urlOf(report, dialog.signal), download: `facegauge-${name}.html` };
-  dialog.show(frame, h("div.row.end", h("a.button", link, icon("download"), "Download")));
+  frame.onload = () => {
+    const theme = document.documentElement.dataset.theme;
+    set(frame.contentDocument.documentElement, { "data-theme": theme }).innerHTML = html;
+  };
+  dialog.element.classList.add("full");
+  dialog.show(frame);
 }

@@ -1,11 +1,12 @@
 // People: who is enrolled, and what the doctor makes of their photos.
 
 import { api } from "../api.js";
+import { followGallery } from "../changes.js";
 import { fill, h, rescueFocus } from "../dom.js";
 import { button } from "../parts/button.js";
 import { acceptDrops } from "../parts/files.js";
 import { empty, heading, toast } from "../parts/messages.js";
-import { count } from "../words.js";
+import { count, searchable } from "../words.js";
 import { enrol } from "./enrol.js";
 import { findingsCard } from "./findings.js";
 import { personCard } from "./person.js";
@@ -13,41 +14,47 @@ import { personCard } from "./person.js";
 const PAGE = 24;
 const SEARCH_FROM = 7;
 
-export async function peopleView() {
+export async function peopleView({ gallery, signal }) {
   const search = h("input", {
     type: "search",
     placeholder: "Find a name",
     "aria-label": "Find a name",
   });
-  const checkUp = h("div");
+  const checkUp = findingsCard(changed);
   const list = h("div.stack");
   const add = (label) =>
     button(label, { kind: "primary", symbol: "plus", action: () => enrol({ changed }) });
   const addButton = add("Add a person");
   let people = [];
+  let limit = PAGE;
+  let latest = null; // the name last added or changed here, which is listed first
 
-  function showPeople(limit = PAGE) {
-    const wanted = search.value.trim().toLowerCase();
-    const found = people.filter(({ name }) => name.toLowerCase().includes(wanted));
+  function showPeople() {
+    const words = searchable(search.value).split(" ");
+    const found = people.filter(({ spelling }) => words.every((word) => spelling.includes(word)));
+    found.sort((a, b) => (b.name === latest) - (a.name === latest));
     const cards = h(
       "ul.people",
       found.slice(0, limit).map((person) => personCard(person, changed)),
     );
     const rest = found.length - limit;
     const more = button(`Show more (${count(rest, "other")})`, {
-      action: () => showPeople(limit + PAGE),
+      action() {
+        limit += PAGE;
+        showPeople();
+      },
     });
     const nobody = h("p.muted", "Nobody of that name is enrolled.");
     fill(list, found.length ? cards : nobody, rest > 0 && h("div.row.centred", more));
   }
 
   async function load() {
-    people = await api.people();
+    people = (await api.people()).map((each) => ({ ...each, spelling: searchable(each.name) }));
     search.hidden = people.length < SEARCH_FROM;
     if (search.hidden) search.value = "";
-    checkUp.hidden = addButton.hidden = !people.length;
+    checkUp.element.hidden = addButton.hidden = !people.length;
     if (people.length) {
-      fill(checkUp, findingsCard(changed));
+      checkUp.refresh();
       showPeople();
     } else {
       const text = "Adding someone takes half a minute with the camera, or a few dropped photos.";
@@ -58,15 +65,31 @@ export async function peopleView() {
     }
   }
 
-  async function changed(message) {
+  /** After a change made here; `name` is the person whom it was about, if they are still there. */
+  async function changed(message, name) {
     if (message) toast(message);
-    await load().catch((error) => toast(error.message));
+    if (name) [latest, search.value] = [name, ""];
+    await lookForChanges().catch((error) => toast(error.message));
+    if (name && people.length) showLatest();
     rescueFocus();
   }
 
-  search.addEventListener("input", () => showPeople());
+  function showLatest() {
+    showPeople();
+    list.querySelector(".person").scrollIntoView({ block: "nearest" });
+  }
+
+  search.addEventListener("input", () => {
+    limit = PAGE;
+    showPeople();
+  });
   await load();
+  const lookForChanges = followGallery(gallery, signal, load);
   const lead = "Only these people are recognised. Enrol only those who have agreed to it.";
-  const view = h("div", heading("People", lead, search, addButton), h("div.stack", checkUp, list));
+  const view = h(
+    "div",
+    heading("People", lead, search, addButton),
+    h("div.stack", checkUp.element, list),
+  );
   return acceptDrops(view, (photos) => enrol({ photos, changed }));
 }

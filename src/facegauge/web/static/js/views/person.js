@@ -3,11 +3,12 @@
 import { api } from "../api.js";
 import { fill, h } from "../dom.js";
 import { button } from "../parts/button.js";
-import { crop } from "../parts/crop.js";
+import { crop, crops } from "../parts/crop.js";
 import { ask } from "../parts/dialog.js";
 import { acceptDrops } from "../parts/files.js";
 import { count, fileName } from "../words.js";
 import { enrol } from "./enrol.js";
+import { askToMerge } from "./merge.js";
 
 const THUMBNAILS = 9;
 
@@ -55,7 +56,7 @@ export function personCard(person, changed) {
       "div.row",
       act("Add photos", "plus", () => enrol({ name, changed })),
       act("Rename", "pencil", () => rename(name, changed)),
-      act("Forget", "trash", () => forget(person, changed)),
+      act("Forget", "trash", () => forget(name, changed)),
     ),
   );
   return acceptDrops(card, (photos) => enrol({ name, photos, changed }));
@@ -69,22 +70,42 @@ function rename(name, changed) {
     autofocus: true,
     dir: "auto",
   });
-  ask({
+  const offer = h("div.row", { hidden: true });
+  input.addEventListener("input", () => (offer.hidden = true));
+  function offerMerge(kept) {
+    const action = () => askToMerge(kept, name, changed).then(dialog.close);
+    fill(offer, button(`Merge with ${kept}`, { symbol: "people", action })).hidden = false;
+  }
+  const dialog = ask({
     title: `Rename ${name}`,
-    content: h("label.field", "New name", input),
+    content: [h("label.field", "New name", input), offer],
     verb: "Rename",
-    action: async () => changed(`Renamed to ${(await api.rename(name, input.value)).name}.`),
+    async action() {
+      try {
+        const renamed = await api.rename(name, input.value);
+        await changed(`Renamed to ${renamed.name}.`, renamed.name);
+      } catch (error) {
+        const [holder] = error.status === 409 ? await api.people(input.value) : [];
+        if (!holder) throw error;
+        offerMerge(holder.name);
+        throw new Error(`${holder.name} is already enrolled. Choose another name, or merge them.`);
+      }
+    },
   });
   input.select();
 }
 
-function forget({ name, photos }, changed) {
+async function forget(name, changed) {
+  const photos = await api.photos(name);
   ask({
     title: `Forget ${name}?`,
-    content: h(
-      "p",
-      `The name and ${count(photos, "photo")} are erased from the gallery. This cannot be undone.`,
-    ),
+    content: [
+      crops(photos.map((photo) => photo.id)),
+      h(
+        "p",
+        `The name and ${count(photos.length, "photo")} are erased from the gallery. This cannot be undone.`,
+      ),
+    ],
     verb: "Forget for good",
     danger: true,
     action: () => api.forget(name).then(() => changed(`${name} is forgotten.`)),

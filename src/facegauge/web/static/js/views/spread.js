@@ -5,7 +5,8 @@ import { facts } from "../parts/instrument.js";
 import { notice } from "../parts/messages.js";
 import { BANDS, count } from "../words.js";
 
-export function spreadCard(gallery, { threshold, green, people }) {
+export function spreadCard(gallery, spread) {
+  const { threshold, green, people } = spread;
   const all = people.flatMap(({ own, others }) => [...own, ...others]);
   const furthest = 1.04 * Math.max(1.3 * threshold, ...all);
   const at = (distance) => `${100 * (1 - distance / furthest)}%`;
@@ -46,17 +47,17 @@ export function spreadCard(gallery, { threshold, green, people }) {
   return h(
     "section.card.stack",
     h("h2", "Your gallery on the gauge"),
-    verdict(people, threshold),
+    verdict(spread, gallery),
     chart,
     legend,
     people.length < gallery.people &&
       h(
         "p.muted.small",
-        `Showing ${people.length} of ${count(gallery.people, "person", "people")}.`,
+        `Showing ${people.length} of ${count(gallery.people, "person", "people")}, those with a fault first.`,
       ),
     facts([
       ["Enrolled", count(gallery.people, "person", "people")],
-      ["Named at or below", threshold.toFixed(2)],
+      ["Photos named at or below", threshold.toFixed(2)],
       [`Strangers named${gallery.extrapolated ? " (extrapolated)" : ""}`, promise(gallery)],
     ]),
   );
@@ -70,26 +71,25 @@ const range = (distances) =>
     ? `${Math.min(...distances).toFixed(2)} to ${Math.max(...distances).toFixed(2)}`
     : "nothing to compare";
 
-function verdict(people, threshold) {
-  const own = people.flatMap((person) => person.own);
-  const missed = own.filter((distance) => distance > threshold).length;
-  const confused = people
-    .flatMap((person) => person.others)
-    .filter((distance) => distance <= threshold).length;
+/** Green only when everyone was checked, both against themselves and against others. */
+function verdict({ checked, single, missed, confused }, { people }) {
   const faults = [
-    missed && `${count(missed, "photo")} would not be recognised as their own person`,
-    confused && `${count(confused, "photo")} would pass for someone else`,
+    missed && `${count(missed, "photo")} would not be recognised as their own person.`,
+    confused && `${count(confused, "photo")} would pass for someone else.`,
   ].filter(Boolean);
-  if (faults.length)
-    return notice(
-      "yellow",
-      `${faults.join(", and ")}. `,
-      h("a", { href: "#people" }, "See the check-up"),
-    );
-  if (!own.length)
-    return notice("yellow", "Add a second photo of someone to see how close their own photos lie.");
+  const gaps = [
+    checked < people &&
+      `Only the ${count(checked, "person", "people")} enrolled last were checked.`,
+    people === 1 && "Only one person is enrolled, so this cannot show a mix-up with someone else.",
+    single &&
+      `${count(single, "person has", "people have")} only one photo; it takes a second to see whether they are recognised.`,
+  ].filter(Boolean);
+  if (faults.length || gaps.length) {
+    const link = h("a", { href: "#people" }, faults.length ? "See the check-up" : "Go to People");
+    return notice("yellow", [...faults, ...gaps, ""].join(" "), link);
+  }
   return notice(
     "green",
-    "Every dot lies right of the dashed line and no diamond does, as it should be.",
+    `For all ${people} people, every dot lies right of the dashed line and no diamond does, as it should be.`,
   );
 }
