@@ -2,6 +2,7 @@
 
 import os
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -56,6 +57,7 @@ def serve(
             stranger_rate=stranger_rate,
             stranger_share=stranger_share,
             create=True,
+            photos=not _is_for_embeddings(model, profile, gallery),
         ) as opened,
     ):
         warm_up(opened)
@@ -76,3 +78,16 @@ def serve(
             threading.Thread(target=webbrowser.open, args=(link,), daemon=True).start()
         with suppress(KeyboardInterrupt):
             server_for(app).run([listener])
+
+
+def _is_for_embeddings(model: str | None, profile: str | None, gallery: Path | None) -> bool:
+    """Whether `model` is another program's. Alone, an unknown name may be a typing error."""
+    from facegauge.models.registry import find_model
+    from facegauge.people.gallery import Gallery
+
+    if model is None:
+        return False
+    spec = find_model(model)
+    with Gallery(options.gallery_path(gallery), if_missing="empty") as opened:
+        is_its_own = opened.model == spec.name and not opened.spec.weights
+    return is_its_own or bool(profile and not spec.weights)
