@@ -111,7 +111,7 @@ def test_a_closed_pipe_ends_quietly(start, orl, options):
 
 
 def test_a_photo_too_large_for_memory_fails_alone(start, demo, tmp_path):
-    Image.new("RGBA", (10_900, 10_900)).save(tmp_path / "huge.png", compress_level=1)
+    Image.new("RGBA", (15_000, 15_000)).save(tmp_path / "huge.png", compress_level=1)
     process = start("identify", tmp_path / "huge.png", demo["obama_3"], memory=900 * 2**20)
     output, error = process.communicate(timeout=60)
     assert (process.returncode, error) == (1, "")

@@ -2,10 +2,12 @@
 
 import numpy as np
 import pytest
+from scipy.signal import correlate
 
 from facegauge.models import quantisation, rewrites
-from facegauge.models.runtime import Input, adapt, runtime
+from facegauge.models.runtime import Input, adapt, read_model, runtime
 from facegauge.vision import Photo
+from facegauge.vision.detector import added_heads
 
 
 def outputs_of(model, given):
@@ -13,26 +15,32 @@ def outputs_of(model, given):
     return compiled(given)
 
 
-def test_joined_heads_hold_what_the_twelve_outputs_do(finder, demo):
-    openvino, core = runtime()
+def test_joined_heads_hold_what_the_twelve_outputs_and_our_own_head_do(finder, demo):
+    openvino, _ = runtime()
     pixels = np.ascontiguousarray(Photo(demo["hopper"]).fitted(256)[None, :192, :128])
-    expects = Input(size=128, height=192, channels="BGR")
-    grids = [[f"{head}_{s}" for head in ("cls", "obj", "bbox", "kps")] for s in (8, 16, 32)]
-    apart, joined = (
-        outputs_of(adapt(openvino, core.read_model(finder.paths[0]), expects, each), pixels)
-        for each in ((), grids)
-    )
-    anchors = joined[0][0]
+    expects, grids = Input(size=128, height=192, channels="BGR"), added_heads()
+    plain = read_model(finder.paths[0])
+    plain.add_outputs([name for grid in grids for name in grid.features])
+    apart = outputs_of(adapt(openvino, plain, expects, ()), pixels)
+    anchors = outputs_of(adapt(openvino, read_model(finder.paths[0]), expects, grids), pixels)[0][0]
     anchors[:, :2] = 1 / (1 + np.exp(-anchors[:, :2]))
-    expected = np.vstack([np.hstack([apart[name][0] for name in heads]) for heads in grids])
-    np.testing.assert_allclose(anchors, expected, atol=1e-4)
+    expected = np.vstack([np.hstack([apart[name][0] for name in grid.outputs]) for grid in grids])
+    np.testing.assert_allclose(anchors[:, :-1], expected, atol=1e-4)
+
+    def our_head(grid):
+        features = np.vstack([apart[name][0] for name in grid.features])
+        kernel = np.frombuffer(grid.kernel, np.float32).reshape(3, 3, -1).transpose(2, 0, 1)
+        padded = np.pad(features, ((0, 0), (1, 1), (1, 1)))
+        return correlate(padded, kernel, "valid").ravel() + grid.bias
+
+    np.testing.assert_allclose(anchors[:, -1], np.hstack([*map(our_head, grids)]), atol=1e-3)
 
 
 def test_threads_that_first_read_weights_together_do_not_deadlock(python, finder):
     program = """
 import sys, threading
-from facegauge.models.runtime import runtime
-nodes = runtime()[1].read_model(sys.argv[1]).get_ordered_ops()
+from facegauge.models.runtime import read_model
+nodes = read_model(sys.argv[1]).get_ordered_ops()
 constant = next(node for node in nodes if node.get_type_name() == "Constant")
 sys.setswitchinterval(1e-6)
 waiting = True

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pillow_heif
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 
 from facegauge.errors import PhotoError, UsageError
 from facegauge.vision import FaceFinder, Photo, dominant
@@ -112,6 +112,30 @@ def test_a_60_pixel_face_in_12_megapixels(finder, portrait, face, corner):
 
 
 @pytest.mark.parametrize(
+    ("size", "height", "angle"),
+    [
+        ((800, 600), 20, 0),
+        ((1000, 750), 25, 270),
+        ((1920, 1080), 48, 135),
+        ((1920, 1080), 250, 90),
+        ((3000, 2000), 75, 180),
+        ((4032, 3024), 90, 0),
+        ((9000, 2000), 90, 90),
+    ],
+)
+def test_a_small_or_turned_face_is_found_beside_a_large_one(
+    finder, demo, portrait, face, size, height, angle
+):
+    scene = Image.new("RGB", size, "tan")
+    scene.paste(ImageOps.contain(Image.open(demo["biden"]), (size[0] // 2, size[1])))
+    small = ImageOps.scale(portrait, height / (face.box.y1 - face.box.y0))
+    small = small.rotate(angle, Image.BICUBIC, expand=True, fillcolor="tan")
+    scene.paste(small, (size[0] * 3 // 5, size[1] // 3))
+    _, second = finder.find(saved(scene, "JPEG", quality=90))
+    assert second.embedding @ face.embedding > 0.5
+
+
+@pytest.mark.parametrize(
     ("name", "least", "most"),
     [
         ("crew_all_angles.jpg", 6, 6),
@@ -154,13 +178,6 @@ def test_a_cut_off_file_is_an_error(finder, portrait, kind):
     for length in (0, 9, 60, len(data) // 2):
         with pytest.raises(PhotoError):
             finder.find(data[:length])
-
-
-@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
-@pytest.mark.parametrize("side", [11_000, 20_000])
-def test_an_oversized_photo_is_refused_by_its_header(finder, side):
-    with pytest.raises(PhotoError, match="120 megapixels"):
-        finder.find(saved(Image.new("1", (side, side))))
 
 
 @pytest.mark.parametrize("repeats", [1, 12])  # a long batch gives each worker its own networks

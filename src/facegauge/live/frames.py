@@ -23,7 +23,6 @@ class FramePhoto(Photo):
         sideways = self._quarter_turns % 2
         self.size = (frame.height, frame.width) if sideways else (frame.width, frame.height)
         self.file = None
-        self._jpeg = None
 
     def luma(self) -> tuple[Pixels, int] | None:
         """The frame's own plane of brightness and its level of black; None if it has none."""

@@ -1,6 +1,8 @@
 """Restates parts of a network in forms that give the same values on faster kernels."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -11,6 +13,18 @@ _POINTWISE = {"strides": [1, 1], "pads_begin": [0, 0], "pads_end": [0, 0], "dila
 _SAME_SIZE = _POINTWISE | {"pads_begin": [1, 1], "pads_end": [1, 1]}
 
 
+def unpack_blocks(openvino: Any, node: Any) -> list[Any]:
+    """ONNX's DequantizeLinear with a scale per block, which OpenVINO before 2026.5 misreads."""
+    values, scales, *zeros = (
+        node.get_input(number).get_node().get_data().astype(np.float32)
+        for number in range(node.get_input_size())
+    )
+    size, axis = node.get_attribute("block_size"), node.get_attribute("axis", 1)
+    blocks = np.arange(values.shape[axis]) // size
+    zero = zeros[0].take(blocks, axis) if zeros else 0
+    return [openvino.opset13.constant((values - zero) * scales.take(blocks, axis)).output(0)]
+
+
 def fold_constants(openvino: Any, model: Any) -> None:
     """Unpacks the weights, so that each layer reads one constant."""
     folding = openvino.passes.Manager()
@@ -18,18 +32,30 @@ def fold_constants(openvino: Any, model: Any) -> None:
     folding.run_passes(model)
 
 
-def joined_heads(openvino: Any, model: Any, grids: Sequence[Sequence[str]]) -> Any:
+@dataclass(frozen=True, slots=True)
+class Heads:
+    """What to read from one of YuNet's three grids."""
+
+    outputs: tuple[str, ...]  # the names of its own outputs
+    features: tuple[str, ...]  # the names of the layers that our added head reads
+    kernel: bytes  # of that head's 3×3 convolution, as float32 (3, 3, channels)
+    bias: float
+
+
+def joined_heads(openvino: Any, model: Any, grids: Sequence[Heads]) -> Any:
     """YuNet's outputs as one array: a row per anchor, grid by grid, and its heads side by side.
 
     Each head is a 1×1 and a 3×3 convolution of as few as one channel, which OpenVINO runs slowly;
-    together they make one of each. Scores come out before their sigmoid.
+    together they make one of each. Scores come out before their sigmoid. The last column is
+    the head that we add.
     """
     op = openvino.opset13
     fold_constants(openvino, model)
+    layers = {name: node for node in model.get_ops() for name in node.output(0).get_names()}
     rows = []
-    for heads in grids:
+    for grid in grids:
         # Backwards from each output: a bias, the 3×3, another bias, the 1×1.
-        last_biases = [_last_sum(model.output(name).node) for name in heads]
+        last_biases = [_last_sum(model.output(name).node) for name in grid.outputs]
         spatial = [_source(node) for node in last_biases]
         first_biases = [_source(node) for node in spatial]
         pointwise = [_source(node) for node in first_biases]
@@ -37,9 +63,22 @@ def joined_heads(openvino: Any, model: Any, grids: Sequence[Sequence[str]]) -> A
         mixed = op.add(mixed, _weights(first_biases, 1))
         kernels = np.concatenate([_weights([node], 0).reshape(-1, 1, 1, 3, 3) for node in spatial])
         spread = op.group_convolution(mixed, kernels, **_SAME_SIZE)
-        cells = op.transpose(op.add(spread, _weights(last_biases, 1)), np.array([0, 2, 3, 1]))
-        rows.append(op.reshape(cells, np.array([1, -1, len(kernels)]), special_zero=False))
+        added = _added_head(op, [layers[name] for name in grid.features], grid)
+        cells = op.concat([op.add(spread, _weights(last_biases, 1)), added], 1)
+        cells = op.transpose(cells, np.array([0, 2, 3, 1]))
+        rows.append(op.reshape(cells, np.array([1, -1, len(kernels) + 1]), special_zero=False))
     return op.concat(rows, 1)
+
+
+def _added_head(op: Any, features: Sequence[Any], grid: Heads) -> Any:
+    """A 3×3 convolution to one channel, as a 1×1 for each of its nine taps and then their sum."""
+    kernels = np.frombuffer(grid.kernel, np.float32).reshape(9, len(features), -1, 1, 1)
+    taps = (
+        op.convolution(layer, kernels[:, number].copy(), **_POINTWISE)
+        for number, layer in enumerate(features)
+    )
+    shifts = np.eye(9, dtype=np.float32).reshape(1, 9, 3, 3)
+    return op.add(op.convolution(reduce(op.add, taps), shifts, **_SAME_SIZE), np.float32(grid.bias))
 
 
 def product_as_convolution(openvino: Any, model: Any) -> None:

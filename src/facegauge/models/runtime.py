@@ -9,7 +9,7 @@ import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -51,7 +51,7 @@ class Network:
         expects: Input,
         *,
         cores: int,
-        joined: Sequence[Sequence[str]] = (),
+        joined: Sequence[rewrites.Heads] = (),
         ranges: Path | None = None,
     ) -> None:
         """Runs one call at a time, spread over `cores` cores.
@@ -76,21 +76,21 @@ class Network:
         code = map(Path, (__file__, quantisation.__file__, rewrites.__file__))
         files = filter(None, (path, ranges, *code))
         recipe = (*(file.read_bytes() for file in files), expects, joined, settings)
-        kept = CompileCache(*recipe, openvino.__version__, cpu, capabilities)
+        stored = CompileCache(*recipe, openvino.__version__, cpu, capabilities)
         compiled = None
-        if blob := kept.read():
+        if blob := stored.read():
             with suppress(RuntimeError):  # OpenVINO refuses one made for other instructions
                 compiled = core.import_model(blob, "CPU", settings)
         try:
             if compiled is None:
-                model = adapt(openvino, core.read_model(path), expects, joined)
+                model = adapt(openvino, read_model(path), expects, joined)
                 if ranges:
                     if not bf16:  # a gain that is measured on AVX2 only
                         rewrites.product_as_convolution(openvino, model)
                     limits = [np.array(each, np.float32) for each in json.loads(ranges.read_text())]
                     quantisation.quantise(openvino, model, limits)
                 compiled = core.compile_model(model, "CPU", settings)
-                kept.write(compiled.export_model().getvalue())
+                stored.write(compiled.export_model().getvalue())
         except RuntimeError as error:
             cause = str(error).strip().splitlines()[-1]
             raise ModelError(f"{path}: cannot run this model ({cause})") from error
@@ -107,13 +107,28 @@ class Network:
         return [output[0] for output in outputs.values()]
 
 
+def read_model(path: Path) -> Any:
+    """The network in a file, before any rewriting."""
+    openvino, core = runtime()
+    try:
+        return core.read_model(path)
+    except RuntimeError as error:
+        if "DequantizeLinear" not in str(error):
+            raise
+    # Intel Macs get no OpenVINO that can unpack SFace's weights by itself.
+    extension = importlib.import_module("openvino.frontend.onnx").ConversionExtension
+    core = openvino.Core()
+    core.add_extension(extension("DequantizeLinear", partial(rewrites.unpack_blocks, openvino)))
+    return core.read_model(path)
+
+
 def _held_to_32_bits() -> bool:
     # OpenVINO goes on claiming bf16 when oneDNN has been told to use fewer instructions.
     caps = (os.environ.get(f"{prefix}_MAX_CPU_ISA", "ALL") for prefix in ("ONEDNN", "DNNL"))
     return os.environ.get("FACEGAUGE_PRECISION") == "f32" or set(caps) != {"ALL"}
 
 
-def adapt(openvino: Any, model: Any, expects: Input, joined: Sequence[Sequence[str]]) -> Any:
+def adapt(openvino: Any, model: Any, expects: Input, joined: Sequence[rewrites.Heads]) -> Any:
     """Moves the input's conversion into the graph, where it runs without the GIL."""
     outputs = [rewrites.joined_heads(openvino, model, joined)] if joined else model.get_results()
     # Some exporters list weights as further inputs; only the first is the picture.

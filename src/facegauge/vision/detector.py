@@ -1,6 +1,11 @@
-"""YuNet: boxes that may be faces."""
+"""YuNet: boxes that may be upright faces, and places where a face may lie any way up.
+
+The places come from a linear head of our own, fitted by scripts/fit_rotation_head.py. It spares
+the search from scanning every photo at several angles.
+"""
 
 import cmath
+import json
 import math
 from functools import cache
 from pathlib import Path
@@ -9,14 +14,44 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from facegauge.arrays import Pixels
+from facegauge.arrays import Floats, Pixels
+from facegauge.models.rewrites import Heads
 from facegauge.models.runtime import Input, Network
 from facegauge.vision.face import Box
 from facegauge.vision.geometry import Similarity, Square
 
-_STRIDES = (8, 16, 32)
+ROTATION_HEAD = Path(__file__).parents[1] / "data" / "rotation_head.json"
 _LEAST_SCORE = 0.5
+_LEAST_FACTOR = -math.log(1 / _LEAST_SCORE**2 - 1)  # as log-odds
+_LEAST_HINT = 0.5  # log-odds from the rotation head
 _SAME_FACE_OVERLAP = 0.3
+
+
+class DetectorGrid(NamedTuple):
+    """One of the three grids of cells that YuNet answers for."""
+
+    stride: int  # a cell's side in pixels
+    features: tuple[str, ...]  # the layers that the rotation head reads
+    smallest: int  # the heights of the faces that it answers to here
+    largest: int
+
+
+GRIDS = (
+    DetectorGrid(8, ("214", "256"), 10, 30),
+    DetectorGrid(16, ("223", "246"), 26, 84),
+    DetectorGrid(32, ("232", "236"), 72, 300),
+)
+
+
+class Hint(NamedTuple):
+    """A place where a face may lie at any angle."""
+
+    log_odds: float
+    centre: complex
+    side: float  # right to within a factor of two
+
+    def moved(self, by: Similarity) -> "Hint":
+        return Hint(self.log_odds, by(self.centre), self.side * abs(by.turn))
 
 
 class Detection(NamedTuple):
@@ -34,7 +69,7 @@ class Detection(NamedTuple):
 
     @property
     def roll(self) -> float:
-        """Taken from the eyes down to the mouth, which holds in profile, unlike the eye line."""
+        """From the eyes down to the mouth, which holds in a side view, unlike the eye line."""
         left_eye, right_eye, _, left_corner, right_corner = self.marks
         return cmath.phase((left_corner + right_corner - left_eye - right_eye) / 1j)
 
@@ -61,10 +96,10 @@ class Detection(NamedTuple):
 
 
 class Detector:
-    """Sees roughly upright faces of about 10 to 300 pixels."""
+    """Sees faces of about 12 to 300 pixels."""
 
     def __init__(self, path: Path, *, cores: int) -> None:
-        heads = [[f"{head}_{s}" for head in ("cls", "obj", "bbox", "kps")] for s in _STRIDES]
+        heads = added_heads()
 
         # A few fixed shapes, since a network of free shape spends 2 ms on every change of it.
         @cache
@@ -76,19 +111,43 @@ class Detector:
 
     def __call__(self, pixels: Pixels) -> list[Detection]:
         """Returns detections in the coordinates of `pixels`, best first."""
+        return self._detections(*self._run(pixels))
+
+    def scan(self, pixels: Pixels) -> tuple[list[Detection], list[Hint]]:
+        """The upright detections, and the places that are worth a look at other angles."""
+        anchors, width, height = self._run(pixels)
+        log_odds, hints = anchors[:, -1], []
+        for grid in GRIDS:
+            rows, columns = height // grid.stride, width // grid.stride
+            cells, log_odds = np.split(log_odds, [rows * columns])
+            cells = cells.reshape(rows, columns).copy()
+            peaks = (cells >= _LEAST_HINT) & (cells == cv2.dilate(cells, np.ones((3, 3), np.uint8)))
+            side = math.sqrt(grid.smallest * grid.largest)
+            for row, column in np.argwhere(peaks).tolist():
+                centre = complex(column + 0.5, row + 0.5) * grid.stride
+                hints.append(Hint(float(cells[row, column]), centre, side))
+        return self._detections(anchors, width, height), hints
+
+    def _run(self, pixels: Pixels) -> tuple[Floats, int, int]:
+        """A row for each cell of each grid, and the size that the picture was padded to."""
         height, width = (_padded(side) for side in pixels.shape[:2])
         padded = np.zeros((height, width, 3), np.uint8)
         padded[: pixels.shape[0], : pixels.shape[1]] = pixels
-        [anchors] = self._network(width, height)(padded)
-        sigmoids = 0.5 + 0.5 * np.tanh(anchors[:, :2] / 2)
+        return self._network(width, height)(padded)[0], width, height
+
+    def _detections(self, anchors: Floats, width: int, height: int) -> list[Detection]:
+        # Neither factor of a score can be less than the score's square, so most rows go at once.
+        hits = np.flatnonzero(anchors[:, 1] >= _LEAST_FACTOR)
+        sigmoids = 0.5 + 0.5 * np.tanh(anchors[hits, :2] / 2)
         squared_scores = sigmoids[:, 0] * sigmoids[:, 1]
-        hits = np.flatnonzero(squared_scores >= _LEAST_SCORE**2)
+        enough = squared_scores >= _LEAST_SCORE**2
+        hits, squared_scores = hits[enough], squared_scores[enough]
         found = []
         for anchor, squared, (dx, dy, w, h), offsets in zip(
             hits.tolist(),
-            squared_scores[hits].tolist(),
+            squared_scores.tolist(),
             anchors[hits, 2:6].tolist(),
-            anchors[hits, 6:].view(np.complex64).tolist(),
+            anchors[hits, 6:16].view(np.complex64).tolist(),
             strict=True,
         ):
             stride, cell = _cell(anchor, width, height)
@@ -104,6 +163,19 @@ class Detector:
         return [found[index] for index in kept]
 
 
+def added_heads() -> list[Heads]:
+    """YuNet's heads and ours, grid by grid."""
+    return [
+        Heads(
+            tuple(f"{head}_{grid.stride}" for head in ("cls", "obj", "bbox", "kps")),
+            grid.features,
+            np.array(fitted["kernel"], np.float32).tobytes(),
+            fitted["bias"],
+        )
+        for grid, fitted in zip(GRIDS, json.loads(ROTATION_HEAD.read_bytes()), strict=True)
+    ]
+
+
 def _padded(side: int) -> int:
     """The input side that holds this one: 128, 192, 256, 384, 512 and so on."""
     return max(128, side + -side % (64 if side <= 256 else 128))
@@ -111,7 +183,7 @@ def _padded(side: int) -> int:
 
 def _cell(anchor: int, width: int, height: int) -> tuple[int, complex]:
     """The stride and grid cell of an anchor; the grids follow one another, finest first."""
-    for stride in _STRIDES:
+    for stride, *_ in GRIDS:
         cells = (width // stride) * (height // stride)
         if anchor < cells:
             break

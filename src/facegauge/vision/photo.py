@@ -22,7 +22,20 @@ class Photo:
     """An upright RGB picture. Coordinates are always its full-size pixels.
 
     One Photo serves one thread at a time.
+
+    Args:
+        source: A file's path, a file's bytes or a PIL image. For an array, see `from_array`.
+
+    Attributes:
+        size: The upright width and height, in pixels.
+        file: What results call it: the path as given, or None.
+
+    Raises:
+        PhotoError: The file is missing, damaged, too large or no photo.
+        UsageError: `source` is of another type.
     """
+
+    _data: bytes | None = None  # the file, if decoding it again can give more detail
 
     def __init__(self, source: StrPath | bytes | Image.Image) -> None:
         if isinstance(source, np.ndarray):
@@ -34,18 +47,16 @@ class Photo:
         if isinstance(source, str | os.PathLike):
             self.file = os.fspath(source)
             source = decode.read(Path(source))
-        if isinstance(source, bytes | bytearray | memoryview):
-            data, image = bytes(source), decode.open_image(bytes(source))
-        elif isinstance(source, Image.Image):
-            data, image = None, source
-        else:
+        if isinstance(source, bytearray | memoryview):
+            source = bytes(source)
+        if not isinstance(source, bytes | Image.Image):
             raise UsageError(
                 f"expected a path, bytes, a PIL image or a Photo, got {type(source).__name__}"
             )
-        self.size = decode.upright_size(image)
-        self._jpeg = data if image.format in ("JPEG", "MPO") else None
-        self._levels: dict[int, Pixels] = {}  # by how many times smaller than full size
-        self._decode(image, max(self.size) / _FIRST_SIDE)
+        pixels, reduction, self.size = decode.first_decoding(source, _FIRST_SIDE)
+        self._levels = {reduction: pixels}  # by how many times smaller than full size
+        if isinstance(source, bytes) and reduction > 1:
+            self._data = source
 
     @classmethod
     def from_array(
@@ -68,7 +79,6 @@ class Photo:
         photo = cls.__new__(cls)
         photo.size = (array.shape[1], array.shape[0])
         photo.file = file
-        photo._jpeg = None
         photo._levels = {1: np.asarray(pixels, np.uint8)}
         return photo
 
@@ -83,15 +93,15 @@ class Photo:
         return self.reduced(1)
 
     def refine(self, scale: float) -> bool:
-        """Decodes at `scale` of the full size or finer. Returns whether that added detail."""
-        if self._jpeg is None or min(self._levels) <= max(1, 1 / scale):
-            return False
-        self._decode(decode.open_image(self._jpeg), 1 / scale)
-        return True
+        """Decodes at `scale` of the full size or finer. Returns whether that added detail.
+
+        To bound memory, a photo of over 65 megapixels stops at half size.
+        """
+        return self._decode(max(1 / scale, decode.finest_reduction(self.size)))
 
     def reduced(self, times: int) -> Pixels:
         """The whole picture, `times` smaller; `times` is a power of two."""
-        self.refine(1 / times)
+        self._decode(times)
         return self._level(1 / times)
 
     def fitted(self, longest: int) -> Pixels:
@@ -117,14 +127,12 @@ class Photo:
         ]
         return np.asarray(cv2.warpAffine(level, np.array(from_level), (side, side)), np.uint8)
 
-    def _decode(self, image: Image.Image, most_reduction: float) -> None:
-        reduction = 1
-        if self._jpeg:
-            reduction = max(each for each in (1, 2, 4, 8) if each <= max(1, most_reduction))
-            stored_side = max(image.size)
-            image.draft(None, (max(1, image.width // reduction), max(1, image.height // reduction)))
-            reduction = round(stored_side / max(image.size))
-        self._levels = {reduction: decode.upright_pixels(image)}
+    def _decode(self, most_reduction: float) -> bool:
+        if self._data is None or min(self._levels) <= most_reduction:
+            return False
+        pixels, reduction, _ = decode.decode_again(self._data, most_reduction)
+        self._levels = {reduction: pixels}
+        return True
 
     def _level(self, scale: float) -> Pixels:
         """The smallest halving that is still as fine as `scale`, so sampling it cannot alias."""

@@ -1,35 +1,47 @@
-"""Finds the faces in a photo: one cheap look, and costlier ones only when it falls short."""
+"""Finds the faces in a photo, whichever way up they lie and whoever else is there.
+
+The photo's size alone decides how finely it is scanned. The detector proposes upright faces, and
+hints at places where one may be turned; each is then looked at closely.
+"""
 
 import cmath
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
 from facegauge.arrays import Floats
-from facegauge.vision.detector import Detection, Detector
-from facegauge.vision.face import DetectedFace
+from facegauge.vision.detector import Detection, Detector, Hint
+from facegauge.vision.face import Box, DetectedFace
 from facegauge.vision.geometry import Similarity, Square
 from facegauge.vision.mesh import Mesher, marks_of, square_around, square_for
 from facegauge.vision.photo import Photo
 
 SMALLEST_FACE = 16  # pixels; below this nobody can be recognised
 
+# A face of this many pixels, or this share of the photo's long side if that is less, is sought.
+_SOUGHT_PIXELS, _SOUGHT_SHARE = 90, 0.025
+_LEAST_IN_SCAN = 11.3  # the detector misses a face that is smaller than this in its input
+_SMALL_IN_SCAN = 20  # a face this small suggests smaller ones that the scan missed
+
 # Long sides, in pixels, of the picture that the detector scans.
 _FIRST_SCANS = ((256, 128), (1024, 256), (math.inf, 512))  # by the photo's own long side
-_FINE_ENOUGH = 1024  # with no face seen yet, go on to this, and a large photo one step further
+_FIXED_SIDES = (192, 256, 384, 512, 640)  # each new size of input costs a compilation
+_LAST_RESORT = 1024  # with no face seen, go on to this
 _FINEST_SCAN = 4096  # with small faces seen, go no further
-_TILE, _TILE_OVERLAP = 512, 80  # scanning in tiles keeps memory flat
+_TILE, _TILE_OVERLAP = 640, 80  # scanning in tiles keeps memory flat
 
-_SMALL_IN_SCAN = 20  # a face this small suggests smaller ones that the scan missed
 _ENOUGH_DETAIL = 80  # decode finer until a face is this high; recognition gains little beyond
 _LOOK_SIDE = 96
+_TURN_SIDE = 64  # of each of the nine pictures in which a hint is turned
+_TURN_VIEW = 1.6  # how many times the hinted size each of them shows
 
-# Log-odds from the mesh. Upside-down faces reach 14, profiles about 0, ordinary faces 25.
+# Log-odds from the mesh. Upside-down faces reach 14, side views about 0, ordinary faces 25.
 _MESH_SURE, _MESH_LIKELY, _MESH_FITS = 15.0, 10.0, 7.0
 # Scores from the detector. A cat reaches 0.84, ordinary faces 0.93.
-_SURE, _CLEAR, _POSSIBLE = 0.89, 0.85, 0.75
+_SURE, _CLEAR, _POSSIBLE, _GLIMPSED = 0.89, 0.85, 0.75, 0.6
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,45 +54,66 @@ class Search:
     def locate(self, photo: Photo) -> list[DetectedFace]:
         """Every face, largest first."""
         found: list[DetectedFace] = []
-        first = side = _first_scan(photo)
-        while True:
-            self._confirm_all(photo, self._scan(photo, side, 0), found)
-            if any(map(_lies_turned, found)) or (not found and side == first):
-                for quarters in (1, 2, 3):
-                    self._confirm_all(photo, self._scan(photo, side, quarters), found)
-            if not found and side == first:
+        fine = _fine_scan(photo)
+        for number, side in enumerate(_scans(photo, found)):
+            detections, hints = self._scan(photo, side)
+            self._confirm_all(photo, detections, found)
+            # A small hint is left to the finer scan, if there will be one.
+            least = 0 if side >= fine else _TILE_OVERLAP * max(photo.size) / fine
+            for hint in sorted(hints, key=lambda each: -each.log_odds):
+                if hint.side > least and not _is_among(hint.centre, found):
+                    self._confirm_all(photo, self._turn_upright(photo, hint), found)
+            if not found and number == 0:
                 self._confirm_all(photo, self._scan_padded(photo), found)
-            if not _worth_finer(found, side, max(photo.size)):
-                return sorted(found, key=lambda outline: -outline.box.area)
-            side *= 2
+        return sorted(found, key=lambda face: -face.box.area)
 
     def glance(self, photo: Photo) -> list[Detection]:
-        """What may be upright faces, from the first scan alone."""
-        return list(self._scan(photo, _first_scan(photo), 0))
+        """What may be upright faces, from one coarse scan."""
+        pixels = photo.fitted(_first_scan(photo))
+        to_photo = Similarity(max(photo.size) / max(pixels.shape[:2]), 0)
+        return [each.moved(to_photo) for each in self.detector(pixels)]
 
     def glance_near(self, photo: Photo, last: Detection) -> Detection | None:
         """The face that is now about where `last` was."""
         return next(iter(self._look(photo, last.square(2.0))), None)
 
     def confirm(self, photo: Photo, proposal: Detection) -> DetectedFace | None:
-        """The outline of a proposal, or None if it is no face."""
-        outline = self._examine(photo, proposal) if proposal.side >= SMALLEST_FACE else None
-        return outline if outline and outline.box.area else None
+        """The face at a proposal, or None if it is no face."""
+        face = self._examine(photo, proposal) if proposal.side >= 0.9 * SMALLEST_FACE else None
+        return face if face and face.box.area else None
 
-    def _scan(self, photo: Photo, side: int, quarters: int) -> Iterator[Detection]:
-        """Scans the photo scaled down to `side` and turned anticlockwise by `quarters`."""
-        upright = photo.fitted(side)
-        height, width = upright.shape[:2]
-        corner = (0, width, complex(width, height), height * 1j)[quarters]
-        zoom = max(photo.size) / max(width, height)
-        to_photo = Similarity(1j**quarters * zoom, corner * zoom)
-        pixels = np.rot90(upright, quarters)
-        for top, low, high in _tiles(pixels.shape[0]):
-            for left, near, far in _tiles(pixels.shape[1]):
-                from_tile = Similarity(1, complex(left, top)).then(to_photo)
-                for each in self.detector(pixels[top : top + _TILE, left : left + _TILE]):
-                    if near <= each.centre.real < far and low <= each.centre.imag < high:
-                        yield each.moved(from_tile)
+    def _scan(self, photo: Photo, side: int) -> tuple[list[Detection], list[Hint]]:
+        """Scans the photo scaled down to `side`."""
+        pixels = photo.fitted(side)
+        zoom = max(photo.size) / max(pixels.shape[:2])
+        detections: list[Detection] = []
+        hints: list[Hint] = []
+        for (top, low, high), (left, near, far) in product(*map(_tiles, pixels.shape[:2])):
+            to_photo = Similarity(zoom, complex(left, top) * zoom)
+            own = Box(near, low, far, high)
+            seen, hinted = self.detector.scan(pixels[top : top + _TILE, left : left + _TILE])
+            detections += [each.moved(to_photo) for each in seen if own.holds(each.centre)]
+            hints += [each.moved(to_photo) for each in hinted if own.holds(each.centre)]
+        return detections, hints
+
+    def _turn_upright(self, photo: Photo, hint: Hint) -> list[Detection]:
+        """The face at a hinted place, if the detector sees one there at any of eight angles."""
+        squares = [
+            Square(hint.centre, _TURN_VIEW * hint.side, step * math.pi / 4) for step in range(8)
+        ]
+        moves = [square.to_patch(_TURN_SIDE) for square in squares]
+        # The turns go side by side into one picture, for one run of the network.
+        sheet = np.zeros((3, _TURN_SIDE, 3, _TURN_SIDE, 3), np.uint8)
+        for step, move in enumerate(moves):
+            sheet[step // 3, :, step % 3] = photo.warp(move, _TURN_SIDE)
+        for each in self.detector(sheet.reshape(3 * _TURN_SIDE, 3 * _TURN_SIDE, 3)):
+            column, row = each.centre.real // _TURN_SIDE, each.centre.imag // _TURN_SIDE
+            if each.score >= _GLIMPSED and 0 <= (step := int(3 * row + column)) < len(moves):
+                to_patch = Similarity(1, -complex(column, row) * _TURN_SIDE)
+                in_photo = each.moved(to_patch.then(moves[step].inverse()))
+                if abs(in_photo.centre - hint.centre) < 0.7 * hint.side:
+                    return [in_photo]
+        return []
 
     def _scan_padded(self, photo: Photo) -> list[Detection]:
         """Steps back from the photo, for a face that fills it."""
@@ -110,16 +143,16 @@ class Search:
         for detection in sorted(proposed, key=lambda each: -each.score):
             if _is_among(detection.centre, found):
                 continue
-            outline = self.confirm(photo, detection)
-            if outline and not _is_among(outline.box.centre, found):
-                found.append(outline)
+            face = self.confirm(photo, detection)
+            if face and not _is_among(face.box.centre, found):
+                found.append(face)
 
     def _examine(self, photo: Photo, proposal: Detection) -> DetectedFace | None:
         if proposal.score >= _CLEAR:
             photo.refine(_ENOUGH_DETAIL / proposal.side)
             mesh, presence = self.mesher(photo, square_for(proposal))
             if presence >= _MESH_SURE:
-                return self._outline(photo, proposal, mesh)
+                return self._detected(photo, proposal, mesh)
         closer = self._look(photo, proposal.square(2.0))
         if closer and photo.refine(_ENOUGH_DETAIL / closer[0].side):
             closer = self._look(photo, closer[0].square(2.0))
@@ -131,13 +164,13 @@ class Search:
         if seen_twice:
             best = proposal._replace(score=max(best.score, proposal.score))
         mesh, presence = self.mesher(photo, square_for(best))
-        outline = self._outline(photo, best, mesh, fits=presence >= _MESH_FITS)
-        # One network must be sure, or both nearly so. The mesh knows no profiles.
-        nearly = (seen_twice and presence >= _MESH_LIKELY) or outline.is_side_view
+        face = self._detected(photo, best, mesh, fits=presence >= _MESH_FITS)
+        # One network must be sure, or both nearly so. The mesh knows no side views.
+        nearly = (seen_twice and presence >= _MESH_LIKELY) or face.is_side_view
         is_face = presence >= _MESH_SURE or best.score >= (_CLEAR if nearly else _SURE)
-        return outline if is_face else None
+        return face if is_face else None
 
-    def _outline(
+    def _detected(
         self, photo: Photo, detection: Detection, mesh: Floats, *, fits: bool = True
     ) -> DetectedFace:
         if fits:  # a second pass, framed by the first, no longer depends on the detector's box
@@ -149,32 +182,44 @@ class Search:
 
 
 def _first_scan(photo: Photo) -> int:
+    """A coarse scan, which sees the large faces whole and frames them best."""
     return next(scan for up_to, scan in _FIRST_SCANS if max(photo.size) <= up_to)
 
 
-def _tiles(length: int) -> Iterator[tuple[int, float, float]]:
+def _fine_scan(photo: Photo) -> int:
+    """The coarsest scan that shows every face that is sought."""
+    longest = max(photo.size)
+    sought = max(SMALLEST_FACE, min(_SOUGHT_PIXELS, _SOUGHT_SHARE * longest))
+    needed = math.ceil(longest * _LEAST_IN_SCAN / sought)
+    return next((side for side in (_first_scan(photo), *_FIXED_SIDES) if side >= needed), needed)
+
+
+def _scans(photo: Photo, found: list[DetectedFace]) -> Iterator[int]:
+    """The long side of each scan in turn. `found` fills up meanwhile."""
+    yield (side := _first_scan(photo))
+    if side < _fine_scan(photo):
+        yield (side := _fine_scan(photo))
+    # Still smaller faces are a bonus: one more scan if there is no face yet, and more for a crowd.
+    longest = max(photo.size)
+    if not found and side <= 0.75 * min(longest, _LAST_RESORT):
+        yield (side := _LAST_RESORT)
+    while side <= 0.75 * min(longest, _FINEST_SCAN) and _any_small(found, side / longest):
+        yield (side := min(2 * side, _FINEST_SCAN))
+
+
+def _any_small(found: list[DetectedFace], scale: float) -> bool:
+    sides = (max(x1 - x0, y1 - y0) for x0, y0, x1, y1 in (face.box for face in found))
+    return any(side * scale < _SMALL_IN_SCAN for side in sides)
+
+
+def _tiles(length: int) -> Iterator[tuple[int, int, int]]:
     """Each tile's start, and the span within it whose faces it answers for."""
     starts = range(0, max(1, length - _TILE_OVERLAP), _TILE - _TILE_OVERLAP)
     for start in starts:
-        low = -math.inf if start == 0 else _TILE_OVERLAP / 3
-        high = math.inf if start == starts[-1] else _TILE - _TILE_OVERLAP / 3
+        low = -_TILE if start == 0 else _TILE_OVERLAP // 3
+        high = 2 * _TILE if start == starts[-1] else _TILE - _TILE_OVERLAP // 3
         yield start, low, high
 
 
 def _is_among(centre: complex, found: list[DetectedFace]) -> bool:
-    return any(outline.box.holds(centre) for outline in found)
-
-
-def _lies_turned(outline: DetectedFace) -> bool:
-    turn = outline.to_frame.turn
-    return abs(turn.imag) > turn.real
-
-
-def _worth_finer(found: list[DetectedFace], side: int, longest: int) -> bool:
-    scale = side / longest
-    if scale > 0.75:
-        return False
-    if not found:
-        return side < (_FINE_ENOUGH if scale > 0.4 else 2 * _FINE_ENOUGH)
-    smallest = min(max(x1 - x0, y1 - y0) for x0, y0, x1, y1 in (each.box for each in found))
-    return smallest * scale < _SMALL_IN_SCAN and side < _FINEST_SCAN
+    return any(face.box.holds(centre) for face in found)
