@@ -132,7 +132,9 @@ def test_a_small_or_turned_face_is_found_beside_a_large_one(
     small = small.rotate(angle, Image.BICUBIC, expand=True, fillcolor="tan")
     scene.paste(small, (size[0] * 3 // 5, size[1] // 3))
     _, second = finder.find(saved(scene, "JPEG", quality=90))
-    assert second.embedding @ face.embedding > 0.5
+    assert second.box.x0 > size[0] * 3 // 5
+    turn = second.to_frame.turn / face.to_frame.turn
+    assert abs(turn / abs(turn) - np.exp(1j * np.radians(angle))) < 0.4
 
 
 @pytest.mark.parametrize(

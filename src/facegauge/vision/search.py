@@ -8,7 +8,7 @@ import cmath
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import product
+from itertools import islice, product
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from facegauge.vision.face import Box, DetectedFace
 from facegauge.vision.geometry import Similarity, Square
 from facegauge.vision.mesh import Mesher, marks_of, square_around, square_for
 from facegauge.vision.photo import Photo
+from facegauge.vision.sheet import Sheet
 
 SMALLEST_FACE = 16  # pixels; below this nobody can be recognised
 
@@ -35,9 +36,10 @@ _TILE, _TILE_OVERLAP = 640, 80  # scanning in tiles keeps memory flat
 
 _ENOUGH_DETAIL = 80  # decode finer until a face is this high; recognition gains little beyond
 _LOOK_SIDE = 96
-_TURN_SIDE = 64  # of each of the nine pictures in which a hint is turned
-_TURN_VIEW = 1.6  # how many times the hinted size each of them shows
+_HINT_VIEW = 1.6  # a hint is seen in a square of this many times its size
 
+# Log-odds from the rotation head.
+_STRONG_HINT, _UPHELD_HINT = 3.0, 1.0
 # Log-odds from the mesh. Upside-down faces reach 14, side views about 0, ordinary faces 25.
 _MESH_SURE, _MESH_LIKELY, _MESH_FITS = 15.0, 10.0, 7.0
 # Scores from the detector. A cat reaches 0.84, ordinary faces 0.93.
@@ -60,9 +62,7 @@ class Search:
             self._confirm_all(photo, detections, found)
             # A small hint is left to the finer scan, if there will be one.
             least = 0 if side >= fine else _TILE_OVERLAP * max(photo.size) / fine
-            for hint in sorted(hints, key=lambda each: -each.log_odds):
-                if hint.side > least and not _is_among(hint.centre, found):
-                    self._confirm_all(photo, self._turn_upright(photo, hint), found)
+            self._follow_all(photo, [each for each in hints if each.side > least], found)
             if not found and number == 0:
                 self._confirm_all(photo, self._scan_padded(photo), found)
         return sorted(found, key=lambda face: -face.box.area)
@@ -96,24 +96,29 @@ class Search:
             hints += [each.moved(to_photo) for each in hinted if own.holds(each.centre)]
         return detections, hints
 
+    def _follow_all(self, photo: Photo, hints: list[Hint], found: list[DetectedFace]) -> None:
+        """Adds to `found` each new face at a hinted place."""
+        hints = [each for each in hints if not _is_among(each.centre, found)]
+        strong = [each for each in hints if each.log_odds >= _STRONG_HINT]
+        strong += self._magnify(photo, [each for each in hints if each.log_odds < _STRONG_HINT])
+        for hint in sorted(strong, key=lambda each: -each.log_odds):
+            if not _is_among(hint.centre, found):
+                self._confirm_all(photo, self._turn_upright(photo, hint), found)
+
+    def _magnify(self, photo: Photo, hints: list[Hint]) -> Iterator[Hint]:
+        """The hints that hold up when seen larger, which most weak ones do not."""
+        squares = [Square(each.centre, _HINT_VIEW * each.side, 0.0) for each in hints]
+        for start in range(0, len(squares), 16):
+            sheet = Sheet(photo, squares[start : start + 16], across=4)
+            _, again = self.detector.scan(sheet.pixels)
+            yield from sheet.centred(each for each in again if each.log_odds >= _UPHELD_HINT)
+
     def _turn_upright(self, photo: Photo, hint: Hint) -> list[Detection]:
         """The face at a hinted place, if the detector sees one there at any of eight angles."""
-        squares = [
-            Square(hint.centre, _TURN_VIEW * hint.side, step * math.pi / 4) for step in range(8)
-        ]
-        moves = [square.to_patch(_TURN_SIDE) for square in squares]
-        # The turns go side by side into one picture, for one run of the network.
-        sheet = np.zeros((3, _TURN_SIDE, 3, _TURN_SIDE, 3), np.uint8)
-        for step, move in enumerate(moves):
-            sheet[step // 3, :, step % 3] = photo.warp(move, _TURN_SIDE)
-        for each in self.detector(sheet.reshape(3 * _TURN_SIDE, 3 * _TURN_SIDE, 3)):
-            column, row = each.centre.real // _TURN_SIDE, each.centre.imag // _TURN_SIDE
-            if each.score >= _GLIMPSED and 0 <= (step := int(3 * row + column)) < len(moves):
-                to_patch = Similarity(1, -complex(column, row) * _TURN_SIDE)
-                in_photo = each.moved(to_patch.then(moves[step].inverse()))
-                if abs(in_photo.centre - hint.centre) < 0.7 * hint.side:
-                    return [in_photo]
-        return []
+        turns = [Square(hint.centre, _HINT_VIEW * hint.side, n * math.pi / 4) for n in range(8)]
+        sheet = Sheet(photo, turns, across=3)
+        seen = (each for each in self.detector(sheet.pixels) if each.score >= _GLIMPSED)
+        return list(islice(sheet.centred(seen), 1))
 
     def _scan_padded(self, photo: Photo) -> list[Detection]:
         """Steps back from the photo, for a face that fills it."""

@@ -1,0 +1,37 @@
+"""Several small patches of a photo side by side, so that one run of the detector sees them all."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeVar
+
+import numpy as np
+
+from facegauge.vision.detector import Detection, Hint
+from facegauge.vision.geometry import Similarity, Square
+from facegauge.vision.photo import Photo
+
+SHEET_SIDE = 192
+
+Seen = TypeVar("Seen", Detection, Hint)
+
+
+class Sheet:
+    """Holds up to `across` × `across` squares of a photo, each scaled and turned upright."""
+
+    def __init__(self, photo: Photo, squares: Sequence[Square], across: int) -> None:
+        self._squares, self._across = squares, across
+        self._side = side = SHEET_SIDE // across
+        cells = np.zeros((across, side, across, side, 3), np.uint8)
+        for number, square in enumerate(squares):
+            cells[number // across, :, number % across] = photo.warp(square.to_patch(side), side)
+        self.pixels = cells.reshape(SHEET_SIDE, SHEET_SIDE, 3)
+
+    def centred(self, seen: Iterable[Seen]) -> Iterator[Seen]:
+        """What the detector saw near the middle of a square, in the photo's coordinates."""
+        for each in seen:
+            column, row = each.centre.real // self._side, each.centre.imag // self._side
+            if 0 <= (number := int(row * self._across + column)) < len(self._squares):
+                square = self._squares[number]
+                to_patch = Similarity(1, -complex(column, row) * self._side)
+                in_photo = each.moved(to_patch.then(square.to_patch(self._side).inverse()))
+                if abs(in_photo.centre - square.centre) < 0.4 * square.side:
+                    yield in_photo
