@@ -80,7 +80,7 @@ def test_real_photos_are_retested_by_group_and_reported(orl):
     assert str(test.groups["even"].same) in page
     assert "&lt;b&gt;odd" in page
     assert "<b>odd" not in page
-    assert page.count("<svg") == 8
+    assert page.count("<svg") == 11
     assert not re.search(r'<script|(src|href)="(?!data:|#)', page)
 
 

@@ -31,7 +31,7 @@ def test_error_rates_are_those_of_all_pairs(faces):
     assert named[-1] > 0.01
     assert "Too many strangers" in result.advice[0]
     assert result.probability is None
-    assert evaluation_report(result).count("<svg") == 6
+    assert evaluation_report(result).count("<svg") == 7
 
 
 def test_a_table_without_a_profile_is_still_measured(faces):
@@ -39,7 +39,7 @@ def test_a_table_without_a_profile_is_still_measured(faces):
     assert (result.model, result.profile, result.gauge) == ("custom", None, None)
     assert result.separation.auc.value > 0.99
     assert "calibrate" in result.advice[0]
-    assert evaluation_report(result).count("<svg") == 4
+    assert evaluation_report(result).count("<svg") == 5
 
 
 def test_a_group_that_fares_worse_is_named(faces):

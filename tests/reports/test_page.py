@@ -9,7 +9,6 @@ def chart(description="Wins"):
     figure, axes = new_chart()
     axes.bar(NASTY, [1, 20, 300], color=ACCENT, label=NASTY[1])
     axes.set_yscale("log")
-    axes.legend()
     return inline_svg(figure, description)
 
 

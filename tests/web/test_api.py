@@ -156,6 +156,32 @@ def test_the_spread_leaves_each_photo_out_of_its_own_template(client, gallery, e
     np.testing.assert_allclose(grace["others"], [face["distances"]["Barack"]], atol=1e-4)
 
 
+def test_enrolment_can_insist_on_a_new_or_a_known_name(client, gallery, enrolled, demo):
+    def status(name, existing):
+        query = {"name": name, "existing": existing}
+        return client.post("/api/enroll", params=query, files=files(demo["obama_1"])).status_code
+
+    def revision():
+        return client.get("/api/gallery").json()["revision"]
+
+    before = revision()
+    assert (status("Nobody", True), status("barack", False)) == (404, 409)
+    assert revision() == before
+    assert status("barack", True) == 200
+    assert revision() != before
+    assert client.get("/api/people?name=BARACK").json() == [{"name": "Barack", "photos": 3}]
+    assert client.get("/api/people?name=Nobody").json() == []
+
+
+def test_the_animal_answer_says_which_face_it_took(client, two_people):
+    def photo(**query):
+        return client.post("/api/animal", params=query, files=files(two_people)).json()["photos"][0]
+
+    assert (photo(face=2)["face"], len(photo()["boxes"])) == (2, 2)
+    assert photo(face=1)["portrait"] != photo(face=2)["portrait"]
+    assert photo(face=3)["skipped"] == "no-face"
+
+
 def test_eight_clients_beside_the_command_line_lose_nothing(
     client, gallery, demo, command, tmp_path
 ):

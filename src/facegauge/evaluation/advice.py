@@ -1,4 +1,7 @@
-"""An evaluation's figures as plain sentences, each with what to do."""
+"""An evaluation's figures as plain sentences, each with what to do.
+
+A command stands in a sentence of its own, which the web app leaves out.
+"""
 
 from collections.abc import Iterator
 from itertools import permutations
@@ -44,7 +47,7 @@ def _strangers(result: Evaluation) -> Iterator[str]:
         yield (
             f"Too many strangers get a name: {named.value:.2%} with {worst.people:,} enrolled, "
             f"against the {asked} asked for{sure}. Check the closest strangers for one person "
-            "under two names; if there is none, run `facegauge calibrate` on these faces."
+            "under two names. If there is none, run `facegauge calibrate` on these faces."
         )
     elif highest <= result.stranger_rate:
         yield f"Strangers stay unnamed: under {asked} at every gallery size tried, beyond doubt."
@@ -66,8 +69,8 @@ def _misses(result: Evaluation) -> Iterator[str]:
     if row.missed.value > _MANY_MISSED:
         yield (
             f"Enrolled people are missed {share(row.missed.value)} of the time {where}. Check the "
-            "furthest pairs for wrong names, enrol more photos from the camera in use, or run "
-            "`facegauge calibrate`."
+            "furthest pairs for wrong names, or enrol more photos from the camera in use. "
+            "`facegauge calibrate` may help too."
         )
     elif row.green < _FEW_GREEN:
         yield (
@@ -85,7 +88,7 @@ def _probability(result: Evaluation) -> Iterator[str]:
     if result.probability and result.probability.calibration_error.low > _MISCALIBRATED:
         yield (
             f"The probability is off by {share(result.probability.calibration_error.value)} on "
-            "average for these faces; `facegauge calibrate` fits it to them."
+            "average for these faces. `facegauge calibrate` fits it to them."
         )
 
 

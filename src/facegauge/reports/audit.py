@@ -58,7 +58,7 @@ def audit_report(audit: Audit) -> str:
 
 def _wins(cast: Cast, shares: list[tuple[float, ...]], description: str) -> Markup:
     count = min(len(cast.names), _MOST_BARS)
-    figure, axes = new_chart(width=4.4, height=1.1 + 0.22 * count)
+    figure, axes = new_chart(width=4.3, height=1.1 + 0.22 * count)
     rows = np.arange(count)
     for shift, each, (_, label, colour) in zip((-0.2, 0.2), shares, _RIVALS, strict=True):
         axes.barh(rows + shift, each[:count], height=0.38, color=colour, label=label)
@@ -67,7 +67,6 @@ def _wins(cast: Cast, shares: list[tuple[float, ...]], description: str) -> Mark
     axes.set_ylim(count - 0.4, -0.6)
     axes.xaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
     axes.grid(axis="y", visible=False)
-    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, fontsize=9, borderpad=0)
     return inline_svg(figure, description)
 
 
@@ -96,7 +95,6 @@ def _sweep(audit: Audit) -> Markup:
         axes.plot(ALPHAS, bits, line, marker="o", markersize=4, color=colour, label=population)
     axes.axhline(audit.outcome().fairness.entropy, color=ACCENT, label="balanced, simulated")
     axes.set(xlabel="α", ylabel="entropy, bits", xticks=ALPHAS)
-    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=5, fontsize=9, borderpad=0)
     return inline_svg(figure, "Entropy of the answers against α")
 
 
@@ -109,5 +107,4 @@ def _jitter(audit: Audit) -> Markup:
         axes.axhline(noisy, color=colour, linestyle="--", label=f"{label}, photo noise")
     axes.set(xlabel="jitter of the percentiles", ylabel="winner kept", ylim=(0, 1.05))
     axes.yaxis.set_major_formatter("{x:.0%}")
-    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=4, fontsize=9, borderpad=0)
     return inline_svg(figure, "How often the winner survives jitter and real noise")

@@ -1,4 +1,4 @@
-"""The charts of an evaluation."""
+"""The charts of an evaluation. Distances fall to the right, so green lies as on the gauge."""
 
 import numpy as np
 from markupsafe import Markup
@@ -44,9 +44,8 @@ def histograms(result: Evaluation) -> Markup:
         axes.stairs(shares, plots.edges, fill=True, color=colour, alpha=0.7, label=label)
     line = "threshold" if plots.gauge else "equal errors"
     axes.axvline(result.errors.threshold, color=INK, linewidth=1, linestyle="--", label=line)
-    axes.set(xlim=(0, far), ylim=(0, top), xlabel=f"{result.metric} distance", yticks=[])
+    axes.set(xlim=(far, 0), ylim=(0, top), xlabel=f"{result.metric} distance", yticks=[])
     axes.grid(visible=False)
-    _legend(axes)
     return inline_svg(figure, "Distances within one person's photos, and between different people")
 
 
@@ -86,7 +85,6 @@ def det_curve(result: Evaluation) -> Markup:
     axes.set_xlim(ndtri(least[0]) - 0.15, 0.15)
     axes.set_ylim(ndtri(least[1]) - 0.15, 0.15)
     axes.set(xlabel="false matches", ylabel="same person missed")
-    _legend(axes)
     return inline_svg(figure, "Misses against false matches at every threshold")
 
 
@@ -109,7 +107,6 @@ def reliability(result: Evaluation) -> Markup:
             axes.scatter(stated, observed, 10 + 300 * shares, color=colour, linewidths=0)
     axes.set(xlabel="score shown", ylabel="really the same person")
     axes.yaxis.set_major_formatter("{x:.0%}")
-    _legend(axes)
     return inline_svg(figure, "How often pairs with each score were the same person")
 
 
@@ -119,7 +116,7 @@ def gauges(result: Evaluation) -> Markup:
     cuts = (1, GREEN_FROM, YELLOW_FROM, 0)
     for (name, colour), high, low in zip(_BANDS, cuts, cuts[1:], strict=False):
         axes.axhspan(low, high, color=colour, alpha=0.13, linewidth=0)
-        axes.text(0.98 * plots.edges[-1], high - 0.03, name, color=colour, ha="right", va="top")
+        axes.text(0.98 * plots.edges[-1], high - 0.03, name, color=colour, ha="left", va="top")
     tallest = plots.own.max() or 1
     axes.stairs(0.3 * plots.own / tallest, plots.edges, fill=True, color=MUTED, alpha=0.35)
     distances = np.linspace(0, plots.edges[-1], 200)
@@ -127,9 +124,8 @@ def gauges(result: Evaluation) -> Markup:
         shown = np.interp(distances, gauge.distances, gauge.confidences)
         axes.plot(distances, shown, color=ACCENT, linewidth=2, label="gauge")
     axes.plot(distances, usual_formula(distances), color=CONTRAST, label="usual formula")
-    axes.set(xlim=(0, plots.edges[-1]), ylim=(-0.01, 1.01), xlabel="distance", ylabel="score shown")
+    axes.set(xlim=(plots.edges[-1], 0), ylim=(-0.01, 1.01), xlabel="distance", ylabel="score shown")
     axes.grid(visible=False)
-    _legend(axes)
     return inline_svg(figure, "The gauge and the usual formula against distance")
 
 
@@ -149,8 +145,3 @@ def _by_size(axes: Axes, result: Evaluation, figure: str) -> None:
     axes.set_xticks(ticks, [f"{size:,}" for size in ticks])
     axes.xaxis.set_minor_locator(NullLocator())
     axes.yaxis.set_major_formatter(lambda rate, _: f"{100 * rate:.3g}%")
-    _legend(axes)
-
-
-def _legend(axes: Axes) -> None:
-    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, fontsize=9, borderpad=0)

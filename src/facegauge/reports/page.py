@@ -7,7 +7,7 @@ A report is a template in `templates/` that extends `page.html`, plus charts:
     html = render_page("audit.html", wins=inline_svg(figure, "Wins per animal"))
 
 Draw with the colours named here. In the page each becomes a CSS variable, so that one chart
-suits both the light and the dark theme.
+suits both the light and the dark theme. Whatever is given a `label` is listed in a legend.
 """
 
 import io
@@ -47,6 +47,8 @@ GREEN = _THEME["green"][0]
 YELLOW = _THEME["yellow"][0]
 RED = _THEME["red"][0]
 
+_PHONE_WIDTH = 4.3  # inches; at this width a chart's labels can be read on a phone
+_LABEL_SIZE = 10  # points
 _VARIABLES = {light: name for name, (light, _) in _THEME.items()} | {"#000000": "ink"}
 
 
@@ -61,7 +63,7 @@ def new_chart(*, width: float = 7.5, height: float = 3.2) -> tuple[Figure, Axes]
     axes = figure.add_subplot()
     axes.spines[["top", "right"]].set_visible(False)
     axes.spines[["left", "bottom"]].set_color(RULE)
-    axes.tick_params(which="both", color=RULE, labelcolor=MUTED, labelsize=9, length=0, pad=5)
+    axes.tick_params(which="both", labelcolor=MUTED, labelsize=_LABEL_SIZE, length=0, pad=5)
     axes.xaxis.label.set_color(MUTED)
     axes.yaxis.label.set_color(MUTED)
     axes.grid(color=RULE, linewidth=0.6)
@@ -70,10 +72,30 @@ def new_chart(*, width: float = 7.5, height: float = 3.2) -> tuple[Figure, Axes]
 
 
 def inline_svg(figure: Figure, description: str) -> Markup:
-    """The figure as an <svg> element; `description` is what a screen reader says for it."""
-    for axes in figure.axes:
-        if legend := axes.get_legend():
-            legend.set_frame_on(False)
+    """The figure as SVG; `description` is what a screen reader says for it.
+
+    A wide figure is drawn a second time for phones, where shrinking it would shrink its labels.
+    """
+    width, height = figure.get_size_inches()
+    if width <= _PHONE_WIDTH:
+        return _svg(figure, description, "chart", legend_columns=3)
+    wide = _svg(figure, description, "chart wide", legend_columns=5)
+    figure.set_size_inches(_PHONE_WIDTH, height + 0.4)
+    return wide + _svg(figure, description, "chart narrow", legend_columns=2)
+
+
+def _svg(figure: Figure, description: str, classes: str, *, legend_columns: int) -> Markup:
+    if any(axes.get_legend_handles_labels()[0] for axes in figure.axes):
+        figure.legends.clear()
+        figure.legend(
+            loc="outside upper center",
+            ncols=legend_columns,
+            fontsize=_LABEL_SIZE,
+            frameon=False,
+            columnspacing=1,
+            handlelength=1.4,
+            handletextpad=0.4,
+        )
     for text in figure.findobj(Text):
         if not text.get_text().startswith(r"$\mathdefault"):  # but a log axis's own labels are
             text.set_parse_math(False)  # users' names are not TeX
@@ -86,9 +108,10 @@ def inline_svg(figure: Figure, description: str) -> Markup:
     # Skips the prologue, the metadata and a style sheet that would apply to the whole page.
     body = re.sub(r"<!--.*?-->", "", document[document.index('<g id="figure_1"') :], flags=re.S)
     body = re.sub(r"(?<=: )#[0-9a-f]{6}", _as_variable, body)
-    body = _with_own_ids(body, prefix=f"c{zlib.crc32(description.encode()):x}")
+    body = _with_own_ids(body, prefix=f"c{zlib.crc32((classes + description).encode()):x}")
     body = re.sub(r"\s+", " ", body)
-    return Markup(f'<svg class="chart" role="img" aria-label="{escape(description)}" {size}>{body}')
+    label = escape(description)
+    return Markup(f'<svg class="{classes}" role="img" aria-label="{label}" {size}>{body}')
 
 
 def _as_variable(colour: re.Match[str]) -> str:

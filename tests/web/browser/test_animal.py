@@ -4,6 +4,7 @@ import pytest
 from PIL import Image, ImageOps
 from playwright.sync_api import expect
 
+from facegauge import AnimalMatcher
 from tests.web.browser.actions import PHONE, choose, drop, expect_in_sight, press
 
 
@@ -37,6 +38,14 @@ def test_photos_that_are_left_out_are_named(page, visit, demo, not_a_photo, tmp_
     with page.expect_download() as download:
         page.get_by_role("link", name="Download the card").click()
     assert Image.open(download.value.path()).size == (1080, 1350)
+
+
+def test_the_page_and_the_card_round_alike(page, visit, data):
+    photo = data / "london/004/neutral_front.jpg"  # its winner lies within 0.05 of 98.5
+    visit("Animal")
+    choose(page, "Choose photos", photo)
+    shown = [str(match) for match in AnimalMatcher().match(photo).matches]  # as on the card
+    expect(page.locator(".matches .row")).to_have_text([each.replace(" ", "") for each in shown])
 
 
 def test_in_a_group_the_face_is_shown_and_can_be_chosen(page, visit, demo, tmp_path):

@@ -1,7 +1,19 @@
 import numpy as np
+import pytest
 from playwright.sync_api import expect
 
-from tests.web.browser.actions import HOSTILE
+from tests.web.browser.actions import HOSTILE, PHONE, PHONE_ON_ITS_SIDE, press
+
+# In pixels: how far any table is cut off, and the size of the smallest chart's 10-point labels.
+FIT = """(body) => {
+    for (const details of body.querySelectorAll("details")) details.open = true;
+    const shown = (selector) => [...body.querySelectorAll(selector)].filter((it) => it.clientWidth);
+    const boxes = [body.parentNode, ...shown(".scroll")];
+    return [
+        Math.max(...boxes.map((box) => box.scrollWidth - box.clientWidth)),
+        Math.min(...shown(".chart").map((it) => (10 * it.clientWidth) / it.viewBox.baseVal.width)),
+    ];
+}"""
 
 
 def test_all_is_well_only_when_everyone_was_checked(page, visit, gallery):
@@ -25,3 +37,28 @@ def test_all_is_well_only_when_everyone_was_checked(page, visit, gallery):
     expect(page.locator(".spread bdi").first).to_have_text(HOSTILE)
     gallery.forget("Twin")
     expect(verdict).to_contain_text("as it should be")
+
+
+@pytest.mark.firefox
+def test_reports_fit_a_phone_and_follow_the_theme(page, visit, gallery, demo, engine):
+    gallery.enroll(HOSTILE, demo["obama_1"])
+    gallery.enroll("Grace", demo["hopper"])
+    visit("Measure")
+    press(page, "Open the evaluation")
+    expect(page.get_by_role("alert")).to_contain_text("add a second photo of someone")
+    gallery.enroll(HOSTILE, [demo["obama_2"], demo["biden"]], force=True)
+    press(page, "Switch between light and dark")
+    reports = [("evaluation", HOSTILE), ("animal audit", "quokka")]
+    for report, words in reports if engine == "chromium" else reports[:1]:
+        press(page, f"Open the {report}")
+        body = page.frame_locator("iframe").locator("body")
+        expect(body).to_contain_text(words)
+        expect(body).not_to_contain_text("facegauge calibrate")
+        expect(body).to_have_css("background-color", "rgb(22, 24, 29)")
+        for size in (PHONE, PHONE_ON_ITS_SIDE):
+            page.set_viewport_size(size)
+            assert page.locator("iframe").bounding_box()["height"] > 0.85 * size["height"]
+            cut_off, label = body.evaluate(FIT)
+            assert cut_off == 0
+            assert label >= 10
+        press(page, "Close")

@@ -1,6 +1,7 @@
 """The gallery's scale, and the reports."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from fastapi import APIRouter
@@ -9,6 +10,7 @@ from fastapi.responses import HTMLResponse
 from facegauge.matching.gauge import GREEN_FROM, YELLOW_FROM
 from facegauge.matching.profile import MeasuredBands
 from facegauge.people.gallery import Gallery
+from facegauge.web.refusals import RefusedError
 from facegauge.web.service import Served, Service
 from facegauge.web.spread import Spread, spread_of
 
@@ -68,7 +70,19 @@ async def audit(service: Served) -> str:
 def _evaluation(gallery: Gallery) -> str:
     from facegauge import evaluate, evaluation_report
 
-    return evaluation_report(evaluate(gallery, stranger_rate=gallery.strangers.rate))
+    photos = [person.photos for person in gallery.people()]
+    if len(photos) < 2:
+        raise RefusedError(409, "the evaluation needs at least two people; add another person")
+    if max(photos) < 2:
+        raise RefusedError(409, "everyone has only one photo; add a second photo of someone")
+    result = evaluate(gallery, stranger_rate=gallery.strangers.rate)
+    return evaluation_report(replace(result, advice=tuple(map(_without_commands, result.advice))))
+
+
+def _without_commands(advice: str) -> str:
+    """Someone on the page has no terminal at hand."""
+    sentences = re.split(r"(?<=\.) ", advice)
+    return " ".join(each for each in sentences if "`facegauge " not in each)
 
 
 @lru_cache(1)  # it is seeded, and reads nothing that changes

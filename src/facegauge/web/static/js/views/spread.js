@@ -82,7 +82,7 @@ function verdict({ checked, single, missed, confused }, { people }) {
       `Only the ${count(checked, "person", "people")} enrolled last were checked.`,
     people === 1 && "Only one person is enrolled, so this cannot show a mix-up with someone else.",
     single &&
-      `${count(single, "person has", "people have")} only one photo; it takes a second to see whether they are recognised.`,
+      `${count(single, "person has", "people have")} only one photo, too few to check that they are recognised.`,
   ].filter(Boolean);
   if (faults.length || gaps.length) {
     const link = h("a", { href: "#people" }, faults.length ? "See the check-up" : "Go to People");
