@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+OLDEST := .cache/oldest
+NEW_ENOUGH := -c 'import sys; sys.exit(sys.version_info < (3, 11))'
 
-.PHONY: demo test lint benchmark fit assets
+.PHONY: demo test test-oldest lint benchmark fit assets venv
 
 demo: .venv/installed
 	@$(BIN)/python scripts/fetch_assets.py --demo
@@ -9,6 +11,14 @@ demo: .venv/installed
 
 test: assets
 	$(BIN)/pytest
+
+# Every dependency at the lowest version that pyproject.toml allows.
+test-oldest: assets
+	$(BIN)/python -m venv --clear $(OLDEST)
+	$(BIN)/python scripts/oldest_versions.py > $(OLDEST)/constraints.txt
+	$(OLDEST)/bin/python -m pip install --quiet --constraint $(OLDEST)/constraints.txt \
+		--editable '.[mqtt,cluster]' pytest hypothesis httpx
+	$(OLDEST)/bin/pytest tests/test_smoke.py tests/test_tables.py tests/models/test_download.py
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -19,6 +29,7 @@ benchmark: assets
 	$(BIN)/python -m benchmarks
 
 fit: assets
+	$(BIN)/python -m scripts.fit_rotation_head
 	$(BIN)/python -m scripts.fit_ranges
 	$(BIN)/python -m scripts.fit_profile
 	$(BIN)/python -m scripts.fit_cast
@@ -26,13 +37,18 @@ fit: assets
 assets: .venv/installed-dev
 	$(BIN)/python scripts/fetch_assets.py
 
-$(BIN)/python:
-	$(PYTHON) -m venv .venv
+# Keeps a working .venv, and replaces one that a failed try left behind.
+venv:
+	@$(BIN)/python $(NEW_ENOUGH) 2>/dev/null && $(BIN)/python -c "import pip" 2>/dev/null || { \
+		$(PYTHON) $(NEW_ENOUGH) || { \
+			echo "facegauge needs Python 3.11 or later, but $(PYTHON) is $$($(PYTHON) -V 2>&1)." \
+				"Name a newer one: make $(MAKECMDGOALS) PYTHON=python3.12" >&2; exit 1; }; \
+		$(PYTHON) -m venv --clear .venv; }
 
-.venv/installed: pyproject.toml | $(BIN)/python
+.venv/installed: pyproject.toml | venv
 	$(BIN)/python -m pip install --quiet --editable .
 	@touch $@
 
-.venv/installed-dev: pyproject.toml | $(BIN)/python
+.venv/installed-dev: pyproject.toml | venv
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
 	@touch $@ .venv/installed

@@ -33,6 +33,14 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() or c in _HARMLESS else ascii(c)[1:-1] for c in text)
 
 
+def encodable(text: str) -> str:
+    """The text in characters that the output can take, which in a Windows pipe are few."""
+    encoding = sys.stdout.encoding or "utf-8"
+    if b"?" in "█░".encode(encoding, "replace"):
+        text = text.replace("█", "#").replace("░", "-")
+    return text.encode(encoding, "replace").decode(encoding)
+
+
 def styled(text: str, style: str = "") -> "Text":
     """Text that is never read as markup."""
     from rich.text import Text
@@ -46,8 +54,7 @@ def show(*parts: "str | Text") -> None:
     from rich.text import Text
 
     line = Text.assemble(*(styled(part) if isinstance(part, str) else part for part in parts))
-    encoding = sys.stdout.encoding or "utf-8"
-    line.plain = line.plain.encode(encoding, "replace").decode(encoding)
+    line.plain = encodable(line.plain)
     if (console := rich.get_console()).is_terminal:
         console.print(line, soft_wrap=True)
     else:  # no colours to render, and several times as fast on long lists
