@@ -3,7 +3,7 @@ BIN := .venv/bin
 OLDEST := .cache/oldest
 NEW_ENOUGH := -c 'import sys; sys.exit(sys.version_info < (3, 11))'
 
-.PHONY: demo test test-oldest lint benchmark fit assets venv
+.PHONY: demo test test-oldest lint benchmark fit api assets venv
 
 demo: .venv/installed
 	@$(BIN)/python scripts/fetch_assets.py --demo
@@ -33,6 +33,9 @@ fit: assets
 	$(BIN)/python -m scripts.fit_ranges
 	$(BIN)/python -m scripts.fit_profile
 	$(BIN)/python -m scripts.fit_cast
+
+api: .venv/installed-dev
+	$(BIN)/python -m scripts.api_reference
 
 assets: .venv/installed-dev
 	$(BIN)/python scripts/fetch_assets.py
