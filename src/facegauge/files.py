@@ -3,7 +3,7 @@
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -139,10 +139,3 @@ def replacing(path: StrPath) -> Iterator[Path]:
             scratch.unlink(missing_ok=True)
     except OSError as error:
         raise FacegaugeError(f"{target}: cannot write it: {error.strerror or error}") from error
-
-
-def check_is_no_input(output: Path, inputs: Sequence[StrPath | None]) -> None:
-    """Refuses an output that would overwrite one of the inputs."""
-    existing = (each for each in inputs if each and output.exists() and Path(each).exists())
-    if any(map(output.samefile, existing)):
-        raise UsageError(f"{output}: that would overwrite an input; choose another name")

@@ -22,37 +22,68 @@ SIZE, LARGEST_SIZE = 20_000, 200_000
 
 @dataclass(frozen=True, slots=True)
 class AlphaStep:
-    """The article's correction at one strength."""
+    """The published method's correction at one strength.
+
+    Attributes:
+        population: Who was matched.
+        alpha: The strength of the correction; 0 is none.
+        fairness: How evenly the animals won.
+        changed: The share of answers that differ from those without a correction.
+    """
 
     population: AuditPopulation
     alpha: float
     fairness: Fairness
-    changed: float  # share of answers that differ from those at α = 0
+    changed: float
 
 
 @dataclass(frozen=True, slots=True)
 class TraitRange:
-    """How far people and animals range on one proportion, measured alike."""
+    """How far people and animals range on one proportion, measured alike.
+
+    Attributes:
+        trait: The proportion's name.
+        people: Its 1st and 99th percentile among people.
+        animals: Its least and greatest value among the animals.
+    """
 
     trait: str
-    people: tuple[float, float]  # 1st to 99th percentile
-    animals: tuple[float, float]  # least to greatest
+    people: tuple[float, float]
+    animals: tuple[float, float]
 
 
 @dataclass(frozen=True, slots=True)
 class PhotoTest:
-    """What real photos of real people got."""
+    """How well real photos of the same person agreed.
+
+    Attributes:
+        photos: How many photos were given.
+        used: How many were measured. The others were unreadable, had no face, or were turned.
+        article: The agreement under the published method.
+        balanced: The agreement under the default method.
+        groups: The agreement for each group of people, under the default method.
+    """
 
     photos: int
-    used: int  # the others were unreadable, faceless or turned
+    used: int
     article: Retest
     balanced: Retest
-    groups: Mapping[str, Retest]  # by the balanced method
+    groups: Mapping[str, Retest]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Audit:
-    """Every figure of an audit. None is an accuracy, as no animal is the right one."""
+    """Every figure of an audit. None is an accuracy, as no animal is the right one.
+
+    Attributes:
+        seed: The seed of the simulated people.
+        size: The number of people in each simulated population.
+        outcomes: One for each method and population.
+        alpha_sweep: The published method's correction at several strengths.
+        ranges: The range of each proportion.
+        survival: For each method, how often the winner stays the same in another photo.
+        retest: The results on your photos; None if you gave none.
+    """
 
     cast: Cast = field(repr=False)
     seed: int
@@ -60,12 +91,21 @@ class Audit:
     outcomes: tuple[Outcome, ...]
     alpha_sweep: tuple[AlphaStep, ...]
     ranges: tuple[TraitRange, ...]
-    survival: Mapping[str, float]  # of the winner under real photo-to-photo noise, by method
+    survival: Mapping[str, float]
     retest: PhotoTest | None
 
     def outcome(
         self, method: Method = BALANCED, population: AuditPopulation = AuditPopulation.SIMULATED
     ) -> Outcome:
+        """Picks one of the outcomes.
+
+        Args:
+            method: `Balanced()`, `Raw()`, `Percentile()` or `Percentile(alpha=0.5)`.
+            population: Who was matched.
+
+        Returns:
+            That method's figures on that population.
+        """
         wanted = (str(method), population)
         return next(each for each in self.outcomes if (each.method, each.population) == wanted)
 
@@ -81,10 +121,27 @@ def audit_cast(
     faces: Iterable[tuple[str, Face | PhotoError]] | None = None,
     groups: Mapping[str, str] | None = None,
 ) -> Audit:
-    """Audits a cast on `size` people of each simulated population.
+    """Measures how fair a cast is, and how repeatable its answers are.
 
-    `faces` pairs a person's name with the face in each of their photos, and adds true retest
-    agreement; `groups` maps those names to groups.
+    Args:
+        cast: A cast or its file; None means the shipped one.
+        seed: The seed of the simulated people.
+        size: The number of people in each simulated population, 100 to 200,000.
+        faces: Pairs of a name and a face, as `AnimalMatcher.find_people` yields them. They add a
+            test of whether a person's photos agree.
+        groups: The group of each of those names.
+
+    Returns:
+        All the figures. `audit_report` makes a web page of them.
+
+    Raises:
+        CastError: The cast cannot be read.
+        PhotoError: None of `faces` looks at the camera.
+        UsageError: The size or seed is out of range, or there are groups but no faces.
+
+    Example:
+        >>> audit_cast().outcome().fairness.spread < 1.5
+        True
     """
     if not 100 <= size <= LARGEST_SIZE or seed < 0:
         raise UsageError(f"expected a size of 100 to {LARGEST_SIZE:,} and a seed of 0 or more")

@@ -39,7 +39,12 @@ _CHECKED_PEOPLE = 500  # for each animal
 
 @dataclass(frozen=True, slots=True)
 class SkippedSpecies:
-    """A species of the input that is not in the cast."""
+    """A species of the input that is not in the cast.
+
+    Attributes:
+        species: Its name.
+        reason: Why it was left out.
+    """
 
     species: str
     reason: str
@@ -50,11 +55,17 @@ class SkippedSpecies:
 
 @dataclass(frozen=True, slots=True)
 class BuiltCast:
-    """A new cast, and what its maker should know about it."""
+    """A new cast, and what its maker should know about it.
+
+    Attributes:
+        cast: The cast. Keep it with `save`.
+        left_out: The species that are not in it.
+        warnings: What may be wrong with it, in words.
+    """
 
     cast: Cast
     left_out: tuple[SkippedSpecies, ...]
-    warnings: tuple[str, ...]  # whole sentences
+    warnings: tuple[str, ...]
 
     @property
     def thin(self) -> tuple[str, ...]:

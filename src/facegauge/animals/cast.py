@@ -28,16 +28,26 @@ _DATA = files("facegauge") / "data"
 
 
 class Animal(Stored):
-    """One species' median proportions, and how well they are known."""
+    """One species' median proportions, and how well they are known.
+
+    Attributes:
+        name: What results call it.
+        species: Its name in the input that it was built from.
+        faces: How many near-frontal faces were measured.
+        proportions: The median of each of the six proportions.
+        low, high: The ends of each median's 95% interval.
+        offset: What is taken off its squared distance, so that it wins an equal share of people.
+        portrait: The name of its shipped drawing, if it has one.
+    """
 
     name: str = Field(min_length=1)
     species: str
-    faces: int = Field(ge=1)  # near-frontal ones, behind the medians
+    faces: int = Field(ge=1)
     proportions: Six
-    low: Six  # the 95% interval of each median
+    low: Six
     high: Six
-    offset: Figure = 0.0  # taken off its squared distance, so that it wins its share
-    portrait: str | None = Field(default=None, pattern="^[a-z]+$")  # a drawing of ours
+    offset: Figure = 0.0
+    portrait: str | None = Field(default=None, pattern="^[a-z]+$")
     picture: str | None = Field(  # a user's own portrait
         default=None, pattern="^data:image/webp;base64,[A-Za-z0-9+/=]+$", repr=False
     )
@@ -50,7 +60,18 @@ class Animal(Stored):
 
 
 class Cast(Stored):
-    """Everything that a match depends on, as one JSON file."""
+    """The animals that faces are matched with, and all else that a match depends on.
+
+    Attributes:
+        format: The version of the file's format.
+        name: What reports call it.
+        animal_source, human_source: Where the measurements of the animals and of the people came
+            from.
+        traits: The names of the six proportions.
+        weights: How much each proportion counts.
+        balanced_for: The `fingerprint` that it had when the animals' offsets were fitted.
+        animals: The animals.
+    """
 
     format: int = FORMAT.version
     name: str
@@ -58,7 +79,7 @@ class Cast(Stored):
     human_source: str
     traits: tuple[str, ...] = TRAIT_NAMES
     weights: Six
-    balanced_for: str | None = None  # the `fingerprint` at which the offsets were fitted
+    balanced_for: str | None = None
     animals: tuple[Animal, ...] = Field(min_length=2, max_length=MOST_ANIMALS, repr=False)
     denoiser: Denoiser = Field(repr=False)
     steady: Reference = Field(repr=False)  # measured through the denoiser
@@ -80,7 +101,7 @@ class Cast(Stored):
 
     @property
     def proportions(self) -> Floats:
-        """Of shape (animals, 6)."""
+        """The animals' proportions, of shape (animals, 6)."""
         return np.array([animal.proportions for animal in self.animals])
 
     @cached_property
@@ -102,13 +123,27 @@ class Cast(Stored):
     @staticmethod
     @cache
     def shipped() -> "Cast":
-        """The twelve animals that come with facegauge."""
+        """Gives the cast that comes with facegauge.
+
+        Returns:
+            The twelve animals.
+        """
         assert DEFAULT_MODEL.cast
         return Cast.load(data_file(DEFAULT_MODEL.cast))
 
     @staticmethod
     def load(source: "CastSource") -> "Cast":
-        """The cast in a file; a Cast is returned as it is, and None means the shipped one."""
+        """Reads a cast.
+
+        Args:
+            source: Its file. A Cast is returned as it is, and None means the shipped one.
+
+        Returns:
+            The cast.
+
+        Raises:
+            CastError: The file cannot be read, or is not a valid cast.
+        """
         if source is None or isinstance(source, Cast):
             return source or Cast.shipped()
         try:
@@ -118,7 +153,14 @@ class Cast(Stored):
             raise CastError(f"{source}: cannot read it: {error.strerror}") from error
 
     def save(self, path: StrPath) -> None:
-        """Writes the cast, with its portraits, as one JSON file."""
+        """Writes the cast, with its portraits, as one JSON file.
+
+        Args:
+            path: The file, which is replaced if it exists.
+
+        Raises:
+            FacegaugeError: The file cannot be written.
+        """
         # One line for each six values, so that the file can be read and compared.
         text = re.sub(
             r"\[\n[-+\d\s.,e]+\]",

@@ -13,6 +13,8 @@ from pydantic import Field, model_validator
 from facegauge.animals.proportions import IN_MESH
 from facegauge.animals.stored import CastError, Six, Stored
 from facegauge.arrays import Floats, unit
+from facegauge.models.registry import KNOWN
+from facegauge.models.spec import ModelSpec
 from facegauge.vision import Face
 
 # Mesh points that mirror each other, the picture's left first, and points on the midline.
@@ -63,6 +65,13 @@ class Denoiser(Stored):
         if len(self.slopes) <= SHAPE_FEATURES + POSE_FEATURES:
             raise ValueError("too few slopes")
         return self
+
+    @property
+    def spec(self) -> ModelSpec:
+        """The model that must describe the faces."""
+        if (known := KNOWN.get(self.recogniser)) and known.weights:
+            return known
+        raise CastError(f"this cast needs the model {self.recogniser!r}, which is not built in")
 
     @cached_property
     def _slopes(self) -> Floats:

@@ -14,10 +14,16 @@ _NOSE_TIP, _FACE_EDGES, _OUTER_EYE_CORNERS = 1, [234, 454], [33, 263]
 
 @dataclass(frozen=True, slots=True)
 class Frontality:
-    """How squarely a face looks at the camera."""
+    """How squarely a face looks at the camera.
 
-    score: float  # 1 facing it, 0 in profile
-    turn: Literal["left", "right"]  # the person's own side to turn to, if the photo is unmirrored
+    Attributes:
+        score: 1 when it faces the camera, 0 in a side view. A match needs 0.5.
+        turn: The side to which the person should turn, as their own left or right, if the photo is
+            not mirrored.
+    """
+
+    score: float
+    turn: Literal["left", "right"]
 
     @classmethod
     def of(cls, face: DetectedFace) -> Self:
@@ -44,7 +50,7 @@ class Frontality:
 
 
 class TurnedFaceError(PhotoError):
-    """The gate refused a face."""
+    """A face is turned too far to be measured. Its `frontality` says how far."""
 
     def __init__(self, frontality: Frontality) -> None:
         super().__init__(frontality)

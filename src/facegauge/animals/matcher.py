@@ -24,7 +24,19 @@ _SOMEONE_ELSE = 0.25  # SFace's cosine to the other photos; one person's lie nea
 class AnimalMatcher:
     """Tells which animals a face resembles. Safe to call from several threads.
 
-    >>> print(AnimalMatcher().match(["ada1.jpg", "ada2.heic"]).winner)
+    Args:
+        cast: A cast or its file; None means the twelve shipped animals.
+        method: `Balanced()`, or a stage of the published method: `Percentile(alpha=...)` or
+            `Raw()`.
+        models: A folder of model files; by default FACEGAUGE_MODELS, else they are downloaded.
+
+    Raises:
+        CastError: The cast cannot be read, or was made for an unknown model.
+
+    Example:
+        >>> result = AnimalMatcher().match(["ada1.jpg", "ada2.heic"])
+        >>> len(result.matches)
+        5
     """
 
     def __init__(
@@ -34,18 +46,31 @@ class AnimalMatcher:
             raise UsageError(f"expected Balanced(), Percentile(alpha=...) or Raw(), got {method!r}")
         self.cast = load_balanced(cast)
         self._ranker = Ranker(self.cast, method)
-        self._finder = FaceFinder.shared(models=models)
+        self._finder = FaceFinder.shared(models=models, spec=self.cast.denoiser.spec)
 
     def match(self, photos: Photos) -> Resemblance:
-        """One answer from one person's photo, photos or folder.
+        """Gives one answer from one person's photos.
 
-        Photos that cannot be used are listed in `skipped`. If none can, raises PhotoError, or
-        its subclass TurnedFaceError.
+        Args:
+            photos: One photo, a folder or several photos.
+
+        Returns:
+            The resemblance. Photos that could not be used are listed in its `skipped`.
+
+        Raises:
+            PhotoError: No photo could be used. It is a TurnedFaceError if a face was turned away.
         """
         return self.match_faces(self.find_faces(photos))
 
     def match_each(self, photos: Photos) -> Iterator[Resemblance | PhotoError]:
-        """An answer for each photo in order, or why there is none. Uses all cores."""
+        """Gives a separate answer for each photo, using all cores.
+
+        Args:
+            photos: One photo, a folder or several photos.
+
+        Yields:
+            For each photo in order, its resemblance or the error that says why it has none.
+        """
 
         def match_one(photo: PhotoSource) -> Resemblance | PhotoError:
             face = self._find_face(photo)
@@ -54,17 +79,41 @@ class AnimalMatcher:
         return self._finder.map(match_one, each_photo(photos))
 
     def find_faces(self, photos: Photos) -> Iterator[Face | PhotoError]:
-        """The main face of each photo if it passes the gate, or why not. Uses all cores."""
+        """Finds the main face of each photo, using all cores.
+
+        Args:
+            photos: One photo, a folder or several photos.
+
+        Yields:
+            For each photo in order, the face, or an error if there is none that faces the camera.
+        """
         return self._finder.map(self._find_face, each_photo(photos))
 
     def find_people(self, folder: StrPath) -> Iterator[tuple[str, Face | PhotoError]]:
-        """`find_faces` on a folder that holds a folder for each person, with their names."""
+        """Runs `find_faces` on many people, for `audit_cast`.
+
+        Args:
+            folder: A folder that holds one folder of photos per person.
+
+        Yields:
+            For each photo, the person's name and the face or error.
+        """
         photos = [(name, file) for name, path in by_person(folder) for file in expand(path)]
         names, files = zip(*photos, strict=True)
         return zip(names, self.find_faces(files), strict=True)
 
     def match_faces(self, faces: Iterable[Face | PhotoError]) -> Resemblance:
-        """As `match`, from one person's faces already found with the default model."""
+        """Gives one answer from one person's faces.
+
+        Args:
+            faces: What `find_faces` yields.
+
+        Returns:
+            The resemblance, as `match` gives it.
+
+        Raises:
+            PhotoError: No face could be used.
+        """
         passed: list[tuple[Frontality, int, Face]] = []
         skipped: dict[int, PhotoError] = {}
         for position, face in enumerate(faces):
@@ -106,10 +155,10 @@ class AnimalMatcher:
 
     def _find_face(self, source: PhotoSource) -> Face | PhotoError:
         photo = Photo.of(source)
-        outline = dominant(self._finder.locate(photo), clearly=False)
-        if not (frontality := Frontality.of(outline)).passes:
+        face = dominant(self._finder.locate(photo), clearly=False)
+        if not (frontality := Frontality.of(face)).passes:
             return TurnedFaceError(frontality)  # raised, a batch would keep only its text
-        return self._finder.describe(photo, outline)
+        return self._finder.describe(photo, face)
 
 
 def _nearness(error: PhotoError) -> float:

@@ -36,11 +36,17 @@ class AuditPopulation(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Fairness:
-    """How evenly the animals share people out."""
+    """How evenly people are shared among the animals.
 
-    shares: tuple[float, ...]  # in the cast's order
-    spread: float | None  # commonest over rarest; None if some animal never wins
-    entropy: float  # bits
+    Attributes:
+        shares: The share of people that each animal wins, in the cast's order.
+        spread: The largest share divided by the smallest; None if some animal never wins.
+        entropy: The entropy of the shares, in bits.
+    """
+
+    shares: tuple[float, ...]
+    spread: float | None
+    entropy: float
 
     @classmethod
     def of(cls, wins: Ints | Floats) -> Self:
@@ -57,27 +63,46 @@ class Fairness:
 
 @dataclass(frozen=True, slots=True)
 class Jitter:
-    """What survives Gaussian noise on the percentiles."""
+    """How well answers stand up to Gaussian noise on the percentiles.
+
+    Attributes:
+        sigma: The noise's standard deviation. Percentiles run from 0 to 1.
+        same: The share of winners that still win.
+        shortlisted: The share of winners that are still among the five shown.
+    """
 
     sigma: float
-    same: float  # the winner still wins
-    shortlisted: float  # it is still shown
+    same: float
+    shortlisted: float
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Outcome:
-    """One method on one population."""
+    """The figures of one method on one population.
+
+    Attributes:
+        method: The method's name.
+        population: Who was matched.
+        people: How many they were.
+        fairness: How evenly the animals won.
+        mean_distances: The people's mean distance to each animal.
+        jitter: The effect of noise, at several strengths.
+        winner_percent: The least, median and greatest percentage of a winner.
+        clamped: The share of winners whose percentage is at an end of its range.
+        disordered: The share of answers whose five percentages are out of order.
+        outshone: The share of answers in which a runner-up has a higher percentage than the winner.
+    """
 
     method: str
     population: AuditPopulation
     people: int
     fairness: Fairness
-    mean_distances: tuple[float, ...]  # to each animal
+    mean_distances: tuple[float, ...]
     jitter: tuple[Jitter, ...]
-    winner_percent: tuple[float, float, float]  # least, median, greatest
-    clamped: float  # share of winners whose percentage sits at an end of its scale
-    disordered: float  # share of answers whose five percentages are out of order
-    outshone: float  # share in which a runner-up shows a higher percentage than the winner
+    winner_percent: tuple[float, float, float]
+    clamped: float
+    disordered: float
+    outshone: float
 
     @classmethod
     def of(cls, ranker: Ranker, population: AuditPopulation, *, size: int, seed: int) -> Self:

@@ -24,7 +24,7 @@ _NORMAL_SCORES = np.array([_NORMAL.inv_cdf((i + 1) / (_STEPS + 2)) for i in rang
 
 @dataclass(frozen=True, slots=True)
 class Balanced:
-    """The default: turned frontal, denoised, and with one fitted offset per animal."""
+    """The default method. It corrects for pose, and each animal wins an equal share of people."""
 
     def __str__(self) -> str:
         return "balanced"
@@ -32,7 +32,12 @@ class Balanced:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Percentile:
-    """Distance between percentiles, over the animal's mean distance to the power `alpha`."""
+    """The published method: it ranks animals by the distance between percentiles.
+
+    Attributes:
+        alpha: Each distance is divided by the animal's mean distance to people, to this power. The
+            article *Matching a face to twelve animals* uses 0.5.
+    """
 
     alpha: float = 0.0
 
@@ -46,7 +51,7 @@ class Percentile:
 
 @dataclass(frozen=True, slots=True)
 class Raw:
-    """Distance between the proportions themselves, each over its range among the animals."""
+    """Ranks animals by the distance between the proportions themselves, with no correction."""
 
     def __str__(self) -> str:
         return "raw"

@@ -14,11 +14,17 @@ CAVEAT = "Resemblance for fun: not a probability, and there is no right answer."
 
 @dataclass(frozen=True, slots=True)
 class TraitReason:
-    """A trait that speaks for an animal."""
+    """A trait that speaks for an animal.
+
+    Attributes:
+        trait: The proportion's name.
+        percentile: Where the face lies among people on it, from 0 to 1.
+        text: The same in words: "eyes wider apart than 87% of people".
+    """
 
     trait: str
-    percentile: float  # the face's, among people, 0 to 1
-    text: str  # "eyes wider apart than 87% of people"
+    percentile: float
+    text: str
 
     def __str__(self) -> str:
         return self.text
@@ -26,11 +32,17 @@ class TraitReason:
 
 @dataclass(frozen=True, slots=True)
 class AnimalMatch:
-    """One of the animals shown."""
+    """One of the animals shown.
+
+    Attributes:
+        animal: Its name.
+        percent: The resemblance, from 0 to 100. It is not a probability.
+        reasons: The traits that speak for it, strongest first.
+    """
 
     animal: str
     percent: float
-    reasons: tuple[TraitReason, ...]  # the weightiest first
+    reasons: tuple[TraitReason, ...]
 
     def __str__(self) -> str:
         return f"{self.animal} {self.percent:.0f}%"
@@ -38,22 +50,35 @@ class AnimalMatch:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Resemblance:
-    """The winner and its runners-up for one person, from one photo or several pooled."""
+    """The animals that one person resembles, from one photo or from several together.
+
+    Attributes:
+        matches: The winner, and then the runners-up.
+        survival: How often another photo of the person would give the same winner, from 0 to 1.
+        proportions: The face's six proportions, by name.
+        percentiles: Where each lies among people, from 0 to 1.
+        method: The method that ranked the animals.
+        used: The positions of the photos that were used, the most frontal first.
+        skipped: The positions of the other photos, each with the cause.
+        mixed: Whether the photos seem to show more than one person.
+        frontality: How squarely the most frontal photo faces the camera.
+    """
 
     matches: tuple[AnimalMatch, ...]
-    survival: float  # how often another photo of the person would keep the winner
+    survival: float
     proportions: Mapping[str, float]
-    percentiles: Mapping[str, float]  # among people, 0 to 1
+    percentiles: Mapping[str, float]
     method: Method
-    used: tuple[int, ...]  # positions of the photos that were pooled, the most frontal first
-    skipped: Mapping[int, PhotoError]  # and of those that could not be, with the cause
-    mixed: bool  # the photos seem to show more than one person
-    frontality: Frontality  # of the most frontal photo
+    used: tuple[int, ...]
+    skipped: Mapping[int, PhotoError]
+    mixed: bool
+    frontality: Frontality
     face: Face = field(repr=False)  # in that photo
     cast: Cast = field(repr=False, compare=False)
 
     @property
     def winner(self) -> AnimalMatch:
+        """The best match."""
         return self.matches[0]
 
     @property

@@ -16,7 +16,13 @@ _MOST_PHOTOS = 200  # of one person
 
 @dataclass(frozen=True, slots=True)
 class Rate:
-    """A share, with a 95% interval."""
+    """A share, with a 95% interval.
+
+    Attributes:
+        value: The share, from 0 to 1.
+        low, high: The ends of the interval.
+        people: How many people it was measured on.
+    """
 
     value: float
     low: float
@@ -75,13 +81,21 @@ class Agreement:
 
 @dataclass(frozen=True, slots=True)
 class Retest:
-    """Agreement between real photos, over a set of people."""
+    """How well real photos of the same person agree. A rate is None if there are too few photos.
+
+    Attributes:
+        people: How many people were measured.
+        shares: The share of them that each animal wins.
+        same: How often another photo gives the same winner.
+        shortlisted: How often the winner is among the five shown for another photo.
+        three_against_three: How often three photos give the same winner as three others.
+    """
 
     people: int
-    shares: tuple[float, ...]  # of the people, for each animal
-    same: Rate | None  # the same winner from another photo
-    shortlisted: Rate | None  # the winner among the five shown for another photo
-    three_against_three: Rate | None  # the same winner from three photos and three others
+    shares: tuple[float, ...]
+    same: Rate | None
+    shortlisted: Rate | None
+    three_against_three: Rate | None
 
     @classmethod
     def over(cls, people: Sequence[Agreement]) -> Self:

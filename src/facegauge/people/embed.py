@@ -15,21 +15,34 @@ from facegauge.vision.sources import Photos, each_photo
 
 @dataclass(frozen=True, slots=True)
 class EmbeddedFace:
-    """One face, and the model's description of it."""
+    """One face and its embedding.
+
+    Attributes:
+        box: Where the face is.
+        embedding: The model's description of it, scaled to length 1.
+        main: Whether the photo is clearly of this face. True for one face at most.
+    """
 
     box: Box
-    embedding: list[float] = field(repr=False)  # of length 1
-    main: bool  # the photo is clearly of this face; true of one face at most
+    embedding: list[float] = field(repr=False)
+    main: bool
 
 
 @dataclass(frozen=True, slots=True)
 class EmbeddedPhoto:
-    """One photo: its faces, largest first, or why it could not be read."""
+    """One photo's faces and their embeddings.
+
+    Attributes:
+        file: The path as it was given.
+        error: Why the photo could not be read; None if it could.
+        faces: The faces, largest first.
+        model: The model that made the embeddings. Those of different models cannot be compared.
+    """
 
     file: str | None
     error: str | None
     faces: list[EmbeddedFace]
-    model: str  # embeddings of different models cannot be compared
+    model: str
 
     @classmethod
     def of(cls, file: str | None, found: Sequence[Face] | PhotoError, model: str) -> Self:

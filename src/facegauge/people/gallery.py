@@ -38,7 +38,10 @@ _ADVISED_UP_TO = 2000  # people; beyond this, looking for a double would slow ev
 
 
 class Gallery:
-    """People in one SQLite file, which is created if need be. Safe to share between threads.
+    """The people who are enrolled, in one SQLite file.
+
+    It is safe to share between threads, and several programs may open the same file. Use it in a
+    `with` block, or call `close`. `"Ada" in gallery` says whether someone is enrolled.
 
     Args:
         path: The gallery's file.
@@ -46,12 +49,27 @@ class Gallery:
             embeddings. The gallery remembers it; a new one takes "sface".
         metric: How your own embeddings are compared; by default as `profile` says, else cosine.
         models: A folder of model files; by default FACEGAUGE_MODELS, else they are downloaded.
-        profile: A profile's name or file, in place of the gallery's own.
+        profile: A profile's name or file, to use in place of the gallery's own.
         stranger_rate: At most this share of strangers get a name.
         stranger_share: The share of faces that are strangers'; it moves only `probability`.
         cluster: A Dask scheduler's address, for the photos of `enroll_all` and `identify_all`.
         if_missing: If there is no such file, "create" it, "refuse" with a GalleryError, or read
             it as "empty" until it appears.
+
+    Attributes:
+        path: The gallery's file, as a `Path`.
+
+    Raises:
+        GalleryError: The file is not a gallery, cannot be opened, or holds another model's people.
+        ModelError: The card cannot be used.
+        ProfileError: The profile cannot be read, or is for another model.
+        UsageError: A rate, a share or the metric is out of range.
+
+    Example:
+        >>> with Gallery("home.db") as gallery:
+        ...     enrolment = gallery.enroll("Ada", ["ada1.jpg", "ada2.heic"])
+        ...     gallery.identify("ada3.png")[0].name
+        'Ada'
     """
 
     def __init__(
@@ -93,13 +111,27 @@ class Gallery:
         return f"Gallery({os.fspath(self.path)!r})"
 
     def close(self) -> None:
+        """Closes the file. Every change is saved already."""
         self._store.close()
 
     def enroll(self, name: str, photos: Photos, *, force: bool = False) -> Enrolment:
-        """Adds the clearly dominant face of each photo to a person, who may be new.
+        """Adds the main face of each photo to a person, who is created if new.
 
-        Unusable photos are skipped with a reason; `force` keeps duplicates and photos that look
-        like someone else.
+        Args:
+            name: The person's name. Case, spacing and Unicode form do not matter.
+            photos: One photo, a folder or several photos.
+            force: Also keep copies, and photos that look like someone else.
+
+        Returns:
+            Which photos were kept, and why the others were skipped. A bad photo raises no error.
+
+        Raises:
+            UsageError: The name is empty or too long, or no photo was given.
+            ModelError: The model cannot be run, or the gallery is for bare embeddings.
+
+        Example:
+            >>> gallery.enroll("Ada", ["ada1.jpg", "ada2.heic"]).total
+            2
         """
         for enrolment in self.enroll_all([(name, photos)], force=force):
             return enrolment
@@ -108,7 +140,19 @@ class Gallery:
     def enroll_all(
         self, people: Iterable[tuple[str, Photos]], *, force: bool = False
     ) -> Iterator[Enrolment]:
-        """Enrols (name, photos) pairs on all cores; each is saved before it is yielded."""
+        """Enrols many people, using all cores. Nothing happens until you iterate.
+
+        Args:
+            people: Pairs of a name and that person's photos, as `enroll` takes them.
+            force: Also keep copies, and photos that look like someone else.
+
+        Yields:
+            One result per person, who is saved by then.
+
+        Raises:
+            UsageError: A name is empty or too long.
+            ModelError: The model cannot be run, or the gallery is for bare embeddings.
+        """
         jobs = ((names.tidy(name), each) for name, photos in people for each in each_photo(photos))
         owners, sources = tee(jobs)
         taken = take_samples(self.finder, (source for _, source in sources), self._cluster)
@@ -122,7 +166,19 @@ class Gallery:
         *,
         force: bool = False,
     ) -> Enrolment:
-        """Enrols photos that were already examined, as (file, outcome) pairs."""
+        """Enrols faces that are already embedded. The other `enroll` methods end here.
+
+        Args:
+            name: The person's name.
+            taken: For each photo, its file and either its sample or why it gave none.
+            force: Also keep copies, and photos that look like someone else.
+
+        Returns:
+            Which samples were kept, and why the others were skipped.
+
+        Raises:
+            UsageError: The name is empty or too long, or an embedding has the wrong length.
+        """
         with self._store.transaction(write=True):
             self._admit([each.embedding for _, each in taken if isinstance(each, Sample)])
             profile = self.profile
@@ -138,7 +194,21 @@ class Gallery:
         force: bool = False,
         files: Sequence[str | None] | None = None,
     ) -> Enrolment:
-        """Enrols one embedding, or one in each row, that the gallery's model made elsewhere."""
+        """Enrols embeddings that the gallery's model made in another program.
+
+        Args:
+            name: The person's name.
+            embeddings: One embedding of shape (length,), or several of shape (n, length).
+            force: Also keep copies, and embeddings that look like someone else.
+            files: The photo that each embedding came from, to keep with it.
+
+        Returns:
+            Which embeddings were kept, and why the others were skipped.
+
+        Raises:
+            UsageError: An embedding has the wrong length, is all zeros, or holds NaN or infinity.
+                Then none of them is stored.
+        """
         spec = self.spec
         rows = checked(embeddings, spec.length)
         # dlib's embeddings have as many values as SFace's, whose profile would name everyone.
@@ -154,21 +224,59 @@ class Gallery:
         return self.enroll_samples(name, taken, force=force)
 
     def identify_embedding(self, embedding: ArrayLike) -> Match:
-        """Who one embedding is, if anyone."""
+        """Says who one embedding is.
+
+        Args:
+            embedding: Of shape (length,), made by the gallery's model.
+
+        Returns:
+            The match, whose `name` is None for a stranger.
+
+        Raises:
+            UsageError: The embedding has the wrong shape, is all zeros, or holds NaN or infinity.
+            ProfileError: The model has no profile yet.
+        """
         rows = checked(embedding, self.spec.length)
         if len(rows) > 1:
             raise UsageError(f"expected one embedding, got {len(rows)}; identify each in turn")
         return self.matcher().match(Probe(rows[0]))
 
     def identify(self, photo: PhotoSource) -> list[IdentifiedFace]:
-        """Every face in a photo, largest first, with who it is."""
+        """Says who each face in a photo is.
+
+        Args:
+            photo: A path, a file's bytes, a Pillow image or a `Photo`.
+
+        Returns:
+            One result per face, largest first. The list is empty if there is no face.
+
+        Raises:
+            PhotoError: The photo cannot be read.
+            ProfileError: The model has no profile yet.
+            ModelError: The model cannot be run, or the gallery is for bare embeddings.
+
+        Example:
+            >>> [(face.name, str(face.band)) for face in gallery.identify("ada3.png")]
+            [('Ada', 'green')]
+        """
         try:
             return identify_faces(self.matcher(), self.finder.find(photo))
         except PhotoError as error:
             raise error.about(file_of(photo)) from error.__cause__
 
     def identify_all(self, photos: Photos) -> Iterator[IdentifiedPhoto]:
-        """Identifies photos in order, on all cores. A bad file has an `error`; the rest go on."""
+        """Identifies many photos, using all cores.
+
+        Args:
+            photos: One photo, a folder or any number of photos.
+
+        Yields:
+            One result per photo, in order. An unreadable photo has an `error`, and the rest go on.
+
+        Raises:
+            ProfileError: The model has no profile yet.
+            ModelError: The model cannot be run, or the gallery is for bare embeddings.
+        """
         self.matcher()  # a missing profile is reported before any photo is read
         for file, found in apply(self.finder, FaceFinder.find, each_photo(photos), self._cluster):
             if isinstance(found, PhotoError):
@@ -177,43 +285,115 @@ class Gallery:
                 yield IdentifiedPhoto(file, None, identify_faces(self.matcher(), found))
 
     def people(self) -> list[Person]:
-        """Everyone enrolled, by name."""
+        """Lists everyone who is enrolled.
+
+        Returns:
+            The people, sorted by name.
+        """
         return self._store.people()
 
     def person(self, name: str) -> Person:
-        """One person, by their name in any case. Raises UnknownPersonError if there is none."""
+        """Looks one person up.
+
+        Args:
+            name: Their name, in any case.
+
+        Returns:
+            The person, with the name as the gallery spells it.
+
+        Raises:
+            UnknownPersonError: Nobody has this name.
+        """
         return self._store.require(name)
 
     def photo(self, id: int) -> StoredPhoto | None:
-        """One photo with its crop; None if no photo has this id."""
+        """Looks one photo up.
+
+        Args:
+            id: The photo's id, as `photos` gives it.
+
+        Returns:
+            The photo with its crop, or None if no photo has this id.
+        """
         return next(iter(self._store.photos(id=id, crops=True)), None)
 
     def photos(self, name: str | None = None, *, crops: bool = False) -> list[StoredPhoto]:
-        """One person's photos, or everyone's."""
+        """Lists the enrolled photos.
+
+        Args:
+            name: Whose photos; None means everyone's.
+            crops: Whether to load each face's picture too.
+
+        Returns:
+            The photos, by person and then oldest first.
+
+        Raises:
+            UnknownPersonError: Nobody has this name.
+        """
         with self._store.transaction():
             return self._store.photos(
                 None if name is None else self._store.require(name).name, crops=crops
             )
 
     def rename(self, old: str, new: str, *, merge: bool = False) -> Person:
-        """Renames a person. With `merge`, `new` may be someone enrolled, who gets their photos."""
+        """Gives a person another name.
+
+        Args:
+            old: Their present name.
+            new: The new name.
+            merge: Whether `new` may be someone who is enrolled, and who then gets the photos.
+
+        Returns:
+            The person under the new name.
+
+        Raises:
+            UnknownPersonError: Nobody is called `old`.
+            GalleryError: Someone else is called `new`, and `merge` is false.
+        """
         return self._store.rename(old, new, merge=merge)
 
     def remove_photo(self, id: int) -> StoredPhoto:
-        """Removes one photo; with the last one, the person is forgotten."""
+        """Removes one photo. Removing a person's last photo forgets the person.
+
+        Args:
+            id: The photo's id, as `photos` gives it.
+
+        Returns:
+            The photo that was removed.
+
+        Raises:
+            GalleryError: No photo has this id.
+        """
         removed = self._store.remove_photo(id)
         if not self._store.person(removed.name):
             self._store.scrub()
         return removed
 
     def forget(self, name: str) -> Person:
-        """Removes a person, leaving no bytes of them in the file."""
+        """Removes a person, and leaves no bytes of them in the file.
+
+        Args:
+            name: Who to forget.
+
+        Returns:
+            The person who was removed.
+
+        Raises:
+            UnknownPersonError: Nobody has this name.
+        """
         person = self._store.forget(name)
         self._store.scrub()
         return person
 
     def adopt(self, profile: StrPath | Profile | None) -> None:
-        """Keeps a profile in the gallery, for every program that uses it. None drops it."""
+        """Stores a profile in the gallery, so that every program uses it from its next face.
+
+        Args:
+            profile: A profile, its file or a shipped profile's name. None drops the adopted one.
+
+        Raises:
+            ProfileError: The profile cannot be read, or is for another model.
+        """
         loaded = None if profile is None else Profile.load(profile)
         if loaded:
             self._pin_for(loaded)
@@ -223,18 +403,14 @@ class Gallery:
 
     @contextmanager
     def transaction(self, *, write: bool = False) -> Iterator[None]:
-        """Makes the calls in a `with` block one step: no other program changes the gallery.
+        """Joins the calls in a `with` block, so that no other program's change comes between them.
 
-        With `write`, the changes are saved together at the end, or not at all after an error.
-        `forget` cannot be among them, as it rewrites the file.
+        Args:
+            write: Whether the block changes the gallery. Its changes are then saved together, or
+                not at all after an error. `forget` cannot be among them, as it rewrites the file.
         """
         with self._store.transaction(write=write):
             yield
-
-    @property
-    def store(self) -> Store:
-        """Goes once web/ has stopped using it."""
-        return self._store
 
     @property
     def model(self) -> str:
@@ -271,7 +447,14 @@ class Gallery:
             return profile_for(self.spec, self._chosen or adopted_in(self._store))
 
     def matcher(self) -> Matcher:
-        """The matcher for everyone enrolled as of now, by any process."""
+        """Gives the matcher that turns this gallery's distances into answers.
+
+        Returns:
+            The matcher for everyone who is enrolled now. It does not follow later changes.
+
+        Raises:
+            ProfileError: The model has no profile yet.
+        """
         with self._store.transaction():
             version = self._store.version()
             if self._loaded and self._loaded[0] == version:

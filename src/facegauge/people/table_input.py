@@ -17,12 +17,19 @@ from facegauge.people.results import IdentifiedFace
 
 @dataclass(frozen=True, slots=True)
 class IdentifiedRow:
-    """One row of a table, in the shape of an identified photo."""
+    """One row of a table, in the shape of an identified photo.
 
-    file: str  # the row's own file, else the table and the row's place in it
+    Attributes:
+        file: The row's own file, else the table and the row's place in it.
+        error: Why the row could not be used; None if it could.
+        faces: One match. For the output of `embed`, one for each face of the photo, with its box.
+        label: The name that the table gives the row.
+    """
+
+    file: str
     error: str | None
-    faces: Sequence[Match]  # one; from `embed`'s output, every face of the photo, with its box
-    label: str | None  # the name that the table gives the row
+    faces: Sequence[Match]
+    label: str | None
 
 
 def enroll_table(

@@ -26,7 +26,14 @@ _MOST_BARS = 30
 
 
 def audit_report(audit: Audit) -> str:
-    """The whole report, self-contained."""
+    """Writes an audit up as a web page.
+
+    Args:
+        audit: What `audit_cast` returned.
+
+    Returns:
+        The HTML, which needs no other file.
+    """
     cast = audit.cast
     wins = {
         str(population): _wins(

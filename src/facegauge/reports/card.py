@@ -26,7 +26,19 @@ _FONTS = ("DejaVuSerif-Bold.ttf", "DejaVuSans-Bold.ttf", "DejaVuSans.ttf")
 
 
 def animal_card(result: Resemblance, photo: PhotoSource) -> bytes:
-    """A 1080 × 1350 PNG. Of pooled photos, give the one at `result.used[0]`."""
+    """Draws a resemblance as a picture to share.
+
+    Args:
+        result: What `AnimalMatcher.match` returned.
+        photo: The photo that was matched. Of several, give the one at position `result.used[0]`.
+
+    Returns:
+        A PNG of 1080 × 1350 pixels.
+
+    Raises:
+        PhotoError: The photo cannot be read.
+        UsageError: It is not the photo that was matched.
+    """
     photo = Photo.of(photo)
     if photo.size != result.face.photo_size:
         raise UsageError(

@@ -12,7 +12,15 @@ from facegauge.reports.templating import data_uri
 
 
 def evaluation_report(evaluation: Evaluation, *, faces: bool = True) -> str:
-    """The whole report, self-contained. Without `faces`, the hardest pairs have no pictures."""
+    """Writes an evaluation up as a web page.
+
+    Args:
+        evaluation: What `evaluate` returned.
+        faces: Whether to show the faces of the hardest pairs.
+
+    Returns:
+        The HTML, which needs no other file. It holds names, so keep it as private as the photos.
+    """
     return render_page(
         "evaluation.html",
         result=evaluation,

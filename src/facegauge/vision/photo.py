@@ -62,7 +62,19 @@ class Photo:
     def from_array(
         cls, array: Pixels, *, order: Literal["RGB", "BGR"], file: str | None = None
     ) -> Self:
-        """Wraps uint8 pixels of shape (height, width), (height, width, 3) or with alpha."""
+        """Makes a photo from an array, such as a frame from OpenCV.
+
+        Args:
+            array: uint8 pixels of shape (height, width), (height, width, 3) or (height, width, 4).
+            order: The order of the channels. OpenCV's is "BGR".
+            file: What results should call it.
+
+        Returns:
+            The photo.
+
+        Raises:
+            UsageError: The array has another shape or type.
+        """
         if order not in ("RGB", "BGR"):
             raise UsageError(f'expected order "RGB" or "BGR", got {order!r}')
         shaped = array.ndim >= 2 and array.shape[2:] in ((), (1,), (3,), (4,)) and array.size

@@ -30,12 +30,19 @@ _BUSY = "the server is at capacity; try again in a moment"
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Limits:
-    """Past these, a request is refused at once."""
+    """Past these limits, the server refuses a request at once.
 
-    body: int = 50_000_000  # bytes in one request
-    held: int = 400_000_000  # bytes in all requests under way
-    requests: int = 64  # under way at once
-    patience: float = 30.0  # seconds for which an upload may stall
+    Attributes:
+        body: Bytes in one request.
+        held: Bytes in all the requests that are under way.
+        requests: Requests that are under way at once.
+        patience: Seconds for which an upload may stall.
+    """
+
+    body: int = 50_000_000
+    held: int = 400_000_000
+    requests: int = 64
+    patience: float = 30.0
 
 
 class Gate:

@@ -17,7 +17,12 @@ _HOME_SUFFIXES = ("", ".local", ".lan", ".home", ".home.arpa", ".internal", ".lo
 
 @dataclass(frozen=True, slots=True)
 class Hosts:
-    """Which Host headers are ours. By default, only this machine's loopback."""
+    """The host names under which the server answers. Loopback addresses always count.
+
+    Attributes:
+        names: The names, in lower case and without a port.
+        any_address: Whether any IP address counts too.
+    """
 
     names: frozenset[str] = frozenset({"localhost"})
     any_address: bool = False
