@@ -4,21 +4,23 @@
   if (!navigator.mediaDevices) return; // the blank page before ours
   const canvas = Object.assign(document.createElement("canvas"), { width: 640, height: 480 });
   const context = canvas.getContext("2d");
-  let picture = null;
+  let [picture, frames] = [null, 0];
   window.fakeCamera = {
-    frozen: false,
-    muted: false,
+    state: "still", // or "noisy", when every picture differs, or "silent", when none is sent
     async show(address) {
       const image = Object.assign(new Image(), { src: address });
       await image.decode();
       picture = image;
     },
   };
-  setInterval(() => picture && !fakeCamera.frozen && context.drawImage(picture, 0, 0), 125);
+  setInterval(() => {
+    if (!picture || fakeCamera.state === "silent") return;
+    context.drawImage(picture, 0, 0);
+    if (fakeCamera.state === "noisy") context.fillRect(frames++ % 640, 0, 2, 2);
+  }, 125);
   MediaDevices.prototype.getUserMedia = async () => {
     const stream = canvas.captureStream();
     [fakeCamera.track] = stream.getVideoTracks();
-    Object.defineProperty(fakeCamera.track, "muted", { get: () => fakeCamera.muted });
     return stream;
   };
 })();

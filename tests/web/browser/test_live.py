@@ -75,19 +75,26 @@ def test_enrol_by_camera_turn_green_and_stay_red(page, visit, camera, gallery):
 
 
 @pytest.mark.firefox
-def test_a_name_expires_when_server_or_camera_stall(page, visit, camera, barack, stall):
+def test_a_name_expires_when_server_or_camera_stall(page, visit, camera, barack, stall, engine):
     visit()
     camera.shows("obama_1")
+    page.evaluate("fakeCamera.state = 'noisy'")
     press(page, "Start camera")
     expect_reading(page, "Barack", "green")
-    freeze = "on => fakeCamera.frozen = on"
-    mute = "on => fakeCamera.muted = on"
-    for why, set_to in (("frozen", freeze), ("muted", mute)):
-        page.evaluate(set_to, True)
-        page.wait_for_timeout(100)  # for a picture that was already on its way
-        assert page.evaluate(NAMES_AFTER_TWO_SECONDS) == ["No reading"]
+    faults = [("frozen", "fakeCamera.state = 'silent'", "fakeCamera.state = 'noisy'")]
+    if engine == "chromium":  # the others work alike in any browser, and each takes seconds
+        wait_for_frames(page, 60)  # in which the page learns that this camera's pictures differ
+        event = "fakeCamera.track.dispatchEvent(new Event('{}'))".format
+        faults += [
+            ("frozen", "fakeCamera.state = 'still'", "fakeCamera.state = 'noisy'"),
+            ("muted", event("mute"), event("unmute")),
+        ]
+    for why, fail, recover in faults:
+        page.evaluate(fail)
+        page.wait_for_timeout(200)  # for a picture that was already on its way
+        assert page.evaluate(NAMES_AFTER_TWO_SECONDS) == ["No reading"], fail
         expect(page.locator(".stage")).to_contain_text(why)
-        page.evaluate(set_to, False)
+        page.evaluate(recover)
         expect_reading(page, "Barack", "green")
 
     server = stall(Watcher, "see")

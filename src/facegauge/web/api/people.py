@@ -103,6 +103,8 @@ async def face(service: Served, id: int) -> Response:
 @router.delete("/photos/{id}")
 async def remove_photo(service: Served, id: int) -> ListedPhoto:
     """Remove one photo. A person's last photo takes them with it."""
+    if not await service.run(service.gallery.photo, id):
+        raise RefusedError(404, f"no photo has the id {id}")
     return ListedPhoto.of(await service.run(service.gallery.remove_photo, id))
 
 

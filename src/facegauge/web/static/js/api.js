@@ -18,6 +18,7 @@ export class ApiError extends Error {
 /** `body` is a list of files, one blob, or an object for JSON. `key` replaces the stored one. */
 async function request(method, path, { query = {}, body, signal, key } = {}) {
   const headers = { "x-api-key": (key ?? storedKey.get() ?? "").replace(/[^ -~]/g, "?") };
+  const onlyFile = body?.length === 1 && body[0].name;
   if (Array.isArray(body)) {
     const form = new FormData();
     for (const file of body) form.append("file", file, file.name ?? "camera");
@@ -34,11 +35,13 @@ async function request(method, path, { query = {}, body, signal, key } = {}) {
   const answer = await (isJson ? response.json() : response.blob()).catch(unreachable);
   if (response.ok) return answer;
   if (response.status === 401 && key === undefined) dispatchEvent(new Event("locked"));
-  throw new ApiError(isJson ? plainly(answer.error) : UNREACHABLE, response.status);
+  const about = response.status === 413 && onlyFile ? `${onlyFile}: ` : "";
+  throw new ApiError(isJson ? plainly(about + answer.error) : UNREACHABLE, response.status);
 }
 
 const get = (path, options) => request("GET", path, options);
 const post = (path, body, options) => request("POST", path, { body, ...options });
+const unlessGone = (error) => error.status === 404 || Promise.reject(error);
 const soon = () => AbortSignal.timeout(PATIENCE_MS);
 
 export const api = {
@@ -48,7 +51,7 @@ export const api = {
   people: (name) => get("people", { query: { name } }),
   photos: (name) => get("photos", { query: { name } }),
   face: (id) => get(`photos/${id}/face`),
-  removePhoto: (id) => request("DELETE", `photos/${id}`),
+  removePhoto: (id) => request("DELETE", `photos/${id}`).catch(unlessGone),
   enroll: (query, photos) => post("enroll", photos, { query }),
   rename: (old, name, merge = false) => post("rename", { old, new: name, merge }),
   forget: (name) => post("forget", { name }),

@@ -43,7 +43,7 @@ export async function chooseNextCamera(track) {
   chosenDevice = cameras[(cameras.indexOf(current) + 1) % cameras.length];
 }
 
-/** Returns a function that takes the video's present frame as a JPEG. */
+/** Returns a function that takes the video's present frame as a JPEG, with its `content` as text. */
 export function grabberFor(video) {
   const canvas = document.createElement("canvas");
   const context = canvas.getContext("2d", { alpha: false, willReadFrequently: true });
@@ -56,6 +56,6 @@ export function grabberFor(video) {
     const text = atob(canvas.toDataURL("image/jpeg", 0.9).split(",")[1]);
     const bytes = new Uint8Array(text.length);
     for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
-    return { photo: new Blob([bytes], { type: "image/jpeg" }), width, height };
+    return { photo: new Blob([bytes], { type: "image/jpeg" }), content: text, width, height };
   };
 }

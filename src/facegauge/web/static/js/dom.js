@@ -51,6 +51,9 @@ export function rescueFocus() {
     document.querySelector("main").focus({ preventScroll: true });
 }
 
+/** The milliseconds since a reading of `performance.now()`. */
+export const age = (time) => performance.now() - time;
+
 export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
 /** For work of which only the latest counts: each call aborts the signal that the last one gave. */

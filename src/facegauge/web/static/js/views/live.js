@@ -26,6 +26,7 @@ export function liveView({ gallery, signal }) {
   let photo = null; // the file on show, if it is not the camera
 
   function show(faces, idle = NO_FACE) {
+    if (faces.some((face) => face.name)) nobody.hidden = true; // sooner than the gallery says so
     picker.show(faces);
     read(picker.selected, idle);
   }
