@@ -114,6 +114,17 @@ def test_half_a_file_is_cut_off(ffmpeg, visit, website, name):
                 times_of(source)
 
 
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.ts"])
+def test_a_later_start_gives_the_same_frames(ffmpeg, visit, tmp_path, name):
+    ffmpeg("-i", visit, *H264, tmp_path / name).wait()
+    with Video(tmp_path / name) as whole, Video(tmp_path / name, start=1.82) as late:
+        for expected, found in zip(list(whole)[37:], late, strict=True):
+            assert found.time == expected.time
+            assert np.array_equal(found.photo.pixels, expected.photo.pixels)
+    with Video(tmp_path / name, start=1e30) as video:
+        assert list(video) == []
+
+
 def test_a_phones_sideways_video_is_turned_upright(visit, tmp_path):
     with Video(visit) as video:
         upright = list(video)[20].photo.pixels

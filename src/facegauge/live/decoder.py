@@ -82,6 +82,22 @@ class Decoder:
         # A glitch in the middle is concealed by the decoder, but one at the end is a cut.
         self.damaged |= count - last_corrupt < 8 or self._ends_early()
 
+    def seek(self, seconds: float) -> float | None:
+        """Goes to a key frame before that time, and returns the timestamp of the file's start.
+
+        A file without a reliable index stays at its start, and gives None.
+        """
+        tick = float(self._stream.time_base or 0)
+        if self._format not in ("mov", "matroska") or not (tick and self.duration):
+            return None
+        origin = self._stream.start_time or 0
+        target = origin + int(max(0.0, min(seconds, self.duration) - 1) / tick)
+        try:
+            self._container.seek(target, stream=self._stream)
+        except av.FFmpegError:  # a pipe, or a web server that sends only whole files
+            return None
+        return origin * tick
+
     def close(self) -> None:
         self._container.close()
 
@@ -147,6 +163,9 @@ class Webcam:
     def frames(self) -> Iterator[tuple[Photo, float | None]]:
         while (pixels := self._capture.read()[1]) is not None:
             yield Photo.from_array(np.asarray(pixels, np.uint8), order="BGR"), monotonic()
+
+    def seek(self, seconds: float) -> None:
+        """A camera has only the present."""
 
     def close(self) -> None:
         self._capture.release()

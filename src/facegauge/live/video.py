@@ -29,6 +29,7 @@ class Video:
 
     Args:
         source: A camera's index, a video file, or a stream's address.
+        start: A file's frames begin at this many seconds, and keep their true times.
         real_time: Whether to play a file at its own pace, as if it were a camera.
 
     Attributes:
@@ -45,7 +46,7 @@ class Video:
         ...     times = [time for photo, time in video]
     """
 
-    def __init__(self, source: Source, *, real_time: bool = False) -> None:
+    def __init__(self, source: Source, *, start: float = 0.0, real_time: bool = False) -> None:
         from facegauge.live.decoder import open_source  # FFmpeg is slow to load
         from facegauge.live.feed import Feed
 
@@ -54,6 +55,7 @@ class Video:
             self._decoder = decoder = open_source(source)
         except VideoError as error:
             raise self._error(str(error)) from None
+        self._start = start
         self.live, self.rate = decoder.live, decoder.rate
         self.frames = round(decoder.duration * decoder.rate) if decoder.duration else None
         self._feed = Feed(source, decoder) if self.live or real_time else None
@@ -76,7 +78,8 @@ class Video:
 
     def _every_frame(self) -> Iterator[Shot]:
         step = 1 / self.rate
-        time, shift = -step, None
+        time, origin = -step, self._decoder.seek(self._start) if self._start > 0 else None
+        shift = None if origin is None else -origin
         for photo, stamp in self._decoder.frames():
             if stamp is None:
                 time += step
@@ -84,7 +87,8 @@ class Video:
                 if shift is None or stamp + shift <= time:  # the timestamps start, or start again
                     shift = time + step - stamp
                 time = stamp + shift
-            yield Shot(photo, round(time, 6))
+            if round(time, 6) >= self._start:
+                yield Shot(photo, round(time, 6))
         if time < 0:
             raise self._error(self._decoder.no_picture)
         if self._decoder.damaged:
