@@ -17,8 +17,13 @@ _STOP_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasa
 
 
 def path_of(path: StrPath) -> Path:
-    """The path with a leading ~ expanded. As in a shell, an unknown user's ~name stays as it is."""
-    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser raises for such a name)
+    """The path with a leading ~ or ~user expanded."""
+    try:
+        return Path(path).expanduser()
+    except RuntimeError as error:
+        if Path(path).parent.is_dir():  # the name of a file or folder may start with ~ too
+            return Path(path)
+        raise FacegaugeError(f"{path}: no such home folder; check the name after ~") from error
 
 
 def check_output(

@@ -1,6 +1,7 @@
 """A slip on the command line destroys no file, and makes no gallery."""
 
 import shutil
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -51,7 +52,6 @@ def test_an_input_is_never_replaced(cli):
 
 
 @pytest.mark.parametrize("named_by", ["option", "environment"])
-@pytest.mark.parametrize("path", ["typo/home.db", "~nobody-here/home.db"])
 @pytest.mark.parametrize(
     "line",
     [
@@ -70,13 +70,20 @@ def test_an_input_is_never_replaced(cli):
         "calibrate --adopt",
     ],
 )
-def test_a_mistyped_gallery_is_an_error(cli, monkeypatch, tmp_path, line, path, named_by):
-    before = set(tmp_path.iterdir())
+def test_a_mistyped_gallery_is_an_error(cli, monkeypatch, tmp_path, line, named_by):
+    path, before = "typo/home.db", set(tmp_path.iterdir())
     monkeypatch.setenv("FACEGAUGE_GALLERY", path if named_by == "environment" else "")
     run = cli(*line.split(), *(["--gallery", path] if named_by == "option" else []))
     assert (run.code, run.out) == (1, "")
     assert run.err.startswith(f"error: {Path(path)}: no gallery there")
     assert set(tmp_path.iterdir()) == before
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows guesses any user's home folder")
+@pytest.mark.parametrize("line", ["people", "enroll Ada me.jpg", "export out.zip"])
+def test_an_unknown_users_home_is_an_error(cli, line):
+    run = cli(*line.split(), "--gallery", "~nobody-here/g.db")
+    assert run.code == 1 and "no such home folder" in run.err
 
 
 @pytest.mark.parametrize("line", ["gauge 0.3", "verify me.jpg me.jpg", "evaluate emb.npz --json"])

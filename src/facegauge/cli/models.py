@@ -57,7 +57,7 @@ def switch(
         show(f"Re-embedded {count(done.photos, 'photo')}" if done.photos else "Nothing to re-embed")
         _show_standing(find_model(model), done.profile)
     if done.saved_profile:
-        note(f"The profile that it had is saved in {done.saved_profile}; `adopt` takes it back.")
+        note(f"The old profile is saved in {done.saved_profile}, in case you switch back.")
 
 
 def _show_standing(spec: "ModelSpec", profile: str | None) -> None:

@@ -11,7 +11,7 @@ from pathlib import Path
 import platformdirs
 
 from facegauge.errors import ModelError
-from facegauge.files import StrPath
+from facegauge.files import StrPath, path_of
 
 _HUB = "https://huggingface.co"
 _PAUSES = (1.0, 3.0)  # seconds before each further try
@@ -111,7 +111,7 @@ def locate(wanted: Sequence[Weights], folder: StrPath | None = None) -> list[Pat
     damaged files are downloaded to the user's cache folder.
     """
     chosen = folder or os.environ.get("FACEGAUGE_MODELS")
-    home = Path(chosen).expanduser() if chosen else platformdirs.user_cache_path("facegauge")
+    home = path_of(chosen) if chosen else platformdirs.user_cache_path("facegauge")
     found = {weights: weights.within(home) for weights in wanted}
     failures: dict[Weights, list[str]] = {}
     for weights in wanted:

@@ -70,6 +70,9 @@ class Database:
             self._connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             with self._connection:
                 yield self._connection
+            # Our own write is no reason to connect again, as long as it is still the same file.
+            if write and self._stamp and (stamp := _stamp_of(self._file))[1:3] == self._stamp[1:3]:
+                self._stamp = stamp
 
     def scrub(self) -> None:
         """Rewrites the file, as moving rows between pages can leave stale copies of them."""
@@ -158,7 +161,7 @@ def _connect(file: Path | str) -> sqlite3.Connection:
 
 
 def _stamp_of(file: Path) -> tuple[int, ...]:
-    """The size, and what else changes when a file is written or replaced. () if there is none."""
+    """The file's size, device, inode and times of change; () if it is missing or empty."""
     try:
         now = file.stat()
     except FileNotFoundError:

@@ -422,6 +422,8 @@ class Gallery:
         """All that is known of that model. Raises GalleryError if it was switched meanwhile."""
         with self._store.transaction():
             stored = model_in(self._store) or self._spec
+            if stored == self._spec:
+                return stored
             if not stored.signature.conflict(self._spec.signature):
                 self._spec = stored.completed_by(self._spec)
                 return self._spec

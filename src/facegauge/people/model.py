@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import replace
+from functools import lru_cache
 from itertools import count
 from pathlib import Path
 from typing import Self
@@ -60,7 +61,8 @@ def model_in(store: Store) -> ModelSpec | None:
         if (text := store.setting("model")) is None:
             return None
         try:
-            return ModelRecord.model_validate_json(text).spec(in_use=store.has_more_than(0))
+            spec = _parsed(text, in_use=False)
+            return spec if spec.sha256 else _parsed(text, in_use=store.has_more_than(0))
         except ValueError as error:
             raise GalleryError(
                 f"{store.path}: its record of the model is damaged; restore it from a backup"
@@ -113,6 +115,11 @@ def settle_model(store: Store, wanted: ModelSpec) -> ModelSpec:
         else:
             rebind(store, wanted, None)
     return wanted
+
+
+@lru_cache(maxsize=16)
+def _parsed(text: str, *, in_use: bool) -> ModelSpec:
+    return ModelRecord.model_validate_json(text).spec(in_use=in_use)
 
 
 def _save_beside(gallery: Path, profile: Profile) -> Path | None:
