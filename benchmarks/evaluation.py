@@ -14,8 +14,9 @@ from pathlib import Path
 import numpy as np
 
 from facegauge import Labelled, calibrate
-from facegauge.evaluation.fitting import matcher_of
-from facegauge.evaluation.trials import Population, draw_trials
+from facegauge.evaluation.population import Population
+from facegauge.evaluation.trials import draw_trials
+from facegauge.matching.matcher import Matcher
 from scripts import datasets
 
 REPEATS = 6
@@ -48,10 +49,11 @@ def on_new_people(profile, embeddings, labels, *, people, photos=3, seed=0):
     space, rng = profile.space, np.random.default_rng(seed)
     population = Population.of(space.prepare(embeddings), labels)
     named, missed = [], []
-    for trial in draw_trials(population, space, rng, people=people, photos=photos):
-        is_named = trial.distance <= matcher_of(profile, trial).threshold
-        named.append(is_named[trial.stranger])
-        missed.append(~(is_named & trial.right)[~trial.stranger])
+    for trial in draw_trials(
+        population, Matcher(profile=profile), rng, people=people, photos=photos
+    ):
+        named.append(trial.named[trial.stranger])
+        missed.append(~(trial.named & trial.right)[~trial.stranger])
     return np.concatenate(named).mean(), np.concatenate(missed).mean()
 
 

@@ -10,8 +10,9 @@ from itertools import groupby
 import numpy as np
 
 from facegauge import Profile
-from facegauge.evaluation.fitting import matcher_of
-from facegauge.evaluation.trials import Population, draw_trial
+from facegauge.evaluation.population import Population
+from facegauge.evaluation.trials import draw_trials
+from facegauge.matching.matcher import Matcher
 from facegauge.models.registry import runnable_model
 from facegauge.vision import FaceFinder, Photo
 from scripts import datasets
@@ -57,8 +58,8 @@ def judge_bands(name, samples, sizes):
     threshold = DJL.bands.threshold
     named = []
     for size in sizes:
-        trials = [draw_trial(people, DJL.space, rng, people=size, photos=3) for _ in range(200)]
-        strangers = [t.distance[t.stranger] <= matcher_of(DJL, t).threshold for t in trials]
+        trials = draw_trials(people, Matcher(profile=DJL), rng, people=size, photos=3)
+        strangers = [t.named[t.stranger] for t in trials]
         named.append(f"{np.concatenate(strangers).mean():.1%} of {size}")
     print(
         f"| {name} | {people.people} | {len(samples)} | {np.median(true):.2f} "

@@ -9,13 +9,14 @@ from multiprocessing import get_context
 from unittest import mock
 
 import numpy as np
+from facegauge.evaluation.fitting import matcher_of
 
 from benchmarks.measure import heading, row
 from benchmarks.opencv_peer import OpenCV
 from facegauge import Profile
-from facegauge.evaluation.fitting import matcher_of
+from facegauge.evaluation.population import Population
 from facegauge.evaluation.scores import calibration_error, log_loss
-from facegauge.evaluation.trials import Population, draw_trial
+from facegauge.evaluation.trials import draw_trial
 from facegauge.matching.space import EmbeddingSpace
 from facegauge.vision import Face, FaceFinder
 from scripts import datasets

@@ -1,132 +1,100 @@
 """Rebuilds the default profile, src/facegauge/data/profiles/sface.json.
 
-LFW gives the shape of strangers' distances. London and ORL stand for homes, where strangers
-share the camera and the light; they set how much more caution a crowded gallery needs.
+It hands many kinds of home to the fitter that `calibrate` uses. Ages only sort the photos into
+homes here; nothing in the profile knows of them.
 """
-
-from collections.abc import Callable
-from pathlib import Path
 
 import numpy as np
 
-from facegauge.evaluation import fitting
-from facegauge.evaluation.fitting import with_bands
-from facegauge.evaluation.trials import Population, Trial, draw_trial
-from facegauge.matching.profile import MeasuredBands, Odds, Profile
-from facegauge.matching.space import EmbeddingSpace
-from scripts import datasets
-from scripts.poor_pictures import shared_directions
+from facegauge.evaluation.fitter import Fitter
+from facegauge.evaluation.population import Cohort, Population
+from facegauge.matching.profile import FixedBands, Profile
+from scripts import datasets, homes
+from scripts.homes import Keep, population
 
-OUT = Path(__file__).resolve().parents[1] / "src/facegauge/data/profiles/sface.json"
+OUT = datasets.ROOT / "src/facegauge/data/profiles/sface.json"
 SEED = 2027
-# Well under the promised 1%, since new people and cameras differ from these; homes differ most.
-WILD_AIM, HOME_AIM = 0.005, 0.002
-ASSUMED_WEIGHT = 10.0
-HOME_CROWDING = 0.04  # from this much on, a gallery counts fully as a home
-WILD_SIZES = (1, 3, 10, 30, 100, 300, 500)
-HOME_SIZES = (1, 2, 3, 5, 10, 20, 50)
+AGES = ((0, 3), (4, 7), (8, 12))
+NUISANCE_DIRECTIONS = 16  # further ones would hardly be shortened
+SOURCES = (
+    "Labeled Faces in the Wild (Huang et al. 2007), the Face Research Lab London Set (DeBruine and "
+    "Jones 2017), the AT&T (ORL) faces, FG-NET (Lanitis et al. 2002), KinFaceW (Lu et al. 2012), "
+    "and simulated poor cameras."
+)
 
 
-def population(name: str, *, profiles: bool = False) -> Population:
-    samples = [s for s in datasets.load(name) if profiles or "_profile" not in s.path.name]
-    return Population.of(*datasets.embeddings_of(samples))
-
-
-def trials_of(
-    people: Population, space: EmbeddingSpace, sizes: tuple[int, ...], rng: np.random.Generator
-) -> list[list[Trial]]:
-    """Repeated draws for each gallery size, with one and with three photos each."""
-    return [
-        [
-            draw_trial(
-                people, space, rng, people=size, photos=photos, most_probes=min(400, 50 * size)
-            )
-            for _ in range(max(20, 1500 // size))
-        ]
-        for size in sizes
-        if size <= people.people / 2
-        for photos in (1, 3)
+def cohorts_of(keep: Keep) -> list[Cohort]:
+    good = {"lfw": datasets.load("lfw"), "london": homes.london()}
+    parents, children = homes.families(keep)
+    cohorts = [
+        Cohort([population(good["lfw"], keep)], weight=3, most_people=500),
+        Cohort([population(good["london"], keep)], weight=1.5, most_people=50),
+        Cohort([population(datasets.load("orl"), keep)], weight=0.5, most_people=20),
+        Cohort([parents, children], weight=0.5, most_people=10),
+        *(Cohort([population(homes.aged(*ages), keep)], most_people=10) for ages in AGES),
+        Cohort([population(homes.aged(0, 12), keep)], most_people=10),  # children grow
     ]
+    for name, films in homes.poor_cameras().items():
+        usable = [film for film in films if len({s.person for s in film if keep(s.person)}) >= 5]
+        seen = [population(film, keep) for film in usable]
+        cohorts.append(Cohort(seen, weight=2 if name == "london" else 1, most_people=10))
+        if name in good:
+            poor = [sample for film in films for sample in film]
+            mixed = homes.two_cameras(homes.halves(good[name])[1], poor, keep)
+            cohorts.append(Cohort([mixed], most_people=10))
+    return cohorts
 
 
-def strangers_named(profile: Profile, trials: list[Trial]) -> float:
-    named = [
-        trial.distance[trial.stranger] <= fitting.matcher_of(profile, trial).gauge.threshold
-        for trial in trials
-    ]
-    return float(np.concatenate(named).mean())
+def nuisance_directions(centre: np.ndarray, keep: Keep) -> np.ndarray:
+    """The directions in which childhood or a poor camera moves everyone's embedding alike.
+
+    A row's squared length is the share of that direction which is taken out of every embedding.
+    """
+    shifts = []
+    for name, films in homes.poor_cameras().items():
+        clean = {each.path: each.face.embedding for each in datasets.load(name)}
+        moves = [[s.face.embedding - clean[s.path] for s in f if keep(s.person)] for f in films]
+        shifts += [np.mean(each, axis=0) for each in moves if len(each) >= 12]
+    ages = [population(homes.aged(*each), keep).embeddings.mean(axis=0) - centre for each in AGES]
+    children = population(homes.aged(0, 12), keep).embeddings - centre
+    ageing = _less_own_mean(population(datasets.load("ages"), keep))
+
+    def moments(rows: np.ndarray) -> np.ndarray:
+        return np.transpose(rows) @ rows / len(rows)
+
+    def shape_of(rows: np.ndarray) -> np.ndarray:
+        return moments(rows) / np.trace(moments(rows)) * len(centre)
+
+    # Whitening, as if everything that tells people apart had the variance 2 in these units.
+    nuisance = 1500 * moments(shifts) + 3000 * moments(ages)
+    nuisance += 0.5 * shape_of(ageing) + 0.4 * shape_of(children)
+    variances, axes = np.linalg.eigh(nuisance)
+    floor, strongest = variances[-NUISANCE_DIRECTIONS - 1], np.s_[: -NUISANCE_DIRECTIONS - 1 : -1]
+    kept = np.sqrt((2 + floor) / (2 + variances[strongest]))
+    return (axes[:, strongest] * np.sqrt(1 - kept)).T
 
 
-def least(change: Callable[[float], Profile], groups: list[list[Trial]], aim: float) -> float:
-    """The least value that keeps every group of trials within the aim."""
-    low, high = 0.0, 0.3
-    for _ in range(10):
-        middle = (low + high) / 2
-        holds = all(strangers_named(change(middle), trials) <= aim for trials in groups)
-        low, high = (low, middle) if holds else (middle, high)
-    return round(high, 4)
+def _less_own_mean(people: Population) -> np.ndarray:
+    own = [people.embeddings[rows] for rows in people.rows if len(rows) > 1]
+    return np.concatenate([each - each.mean(axis=0) for each in own])
 
 
-def with_caution(profile: Profile, margin: float, home: float) -> Profile:
-    """The threshold moves one for one with the crowding, plus `margin`, plus `home` in a home."""
-    rows = ((0.0, margin), *((x, round(x + margin + home, 4)) for x in (HOME_CROWDING, 1.0)))
-    return with_bands(profile, caution=rows)
-
-
-def fit(wild: Population, homes: list[Population]) -> Profile:
-    rng = np.random.default_rng(SEED)
-    centre = np.mean([wild.embeddings[rows].mean(axis=0) for rows in wild.rows], axis=0).round(5)
-    ignored = shared_directions(wild, rng).round(5)
-    space = EmbeddingSpace("cosine", centre, ignored)
-    strangers = fitting.stranger_distances(wild, space, rng)
-    own = fitting.own_distances(wild, space)
-    spacing = round(float(strangers.mean()), 4)
-    crowdings = [spacing - fitting.stranger_distances(h, space, rng).mean() for h in homes]
-    bands = MeasuredBands(
-        false_matches=fitting.false_match_table(strangers),
-        spacing=spacing,
-        assumed_crowding=round(float(np.mean(crowdings)), 4),
-        assumed_weight=ASSUMED_WEIGHT,
-        caution=((0, 0), (1, 1)),
-        measured_people=max(WILD_SIZES),
-        strong=0.0,
-        green=0.5,
-        reject=2.0,
-        odds=Odds(constant=0, distance=-1, log_people=0, inverse_photos=0),
-    )
-    profile = Profile(
+def fit(keep: Keep = homes.everyone) -> Profile:
+    cohorts = cohorts_of(keep)
+    adults = cohorts[0].homes[0]
+    centre = np.mean([adults.embeddings[rows].mean(axis=0) for rows in adults.rows], 0, float)
+    base = Profile(
         name="sface",
         model="sface",
-        measured_on=f"Labeled Faces in the Wild ({wild.people} people; Huang et al. 2007), the "
-        "Face Research Lab London Set (DeBruine and Jones 2017) and the AT&T (ORL) faces.",
-        bands=bands,
-        centre=tuple(round(value, 5) for value in centre.tolist()),
-        ignored=[[round(value, 5) for value in row] for row in ignored.tolist()],
+        measured_on=SOURCES,
+        bands=FixedBands(strong=0, reject=1, threshold=1),  # nothing to lean on
+        centre=centre.round(5).tolist(),
+        nuisance_directions=nuisance_directions(centre, keep).round(4).tolist(),
     )
-
-    in_wild = trials_of(wild, space, WILD_SIZES, rng)
-    at_home = [group for home in homes for group in trials_of(home, space, HOME_SIZES, rng)]
-    margin = least(lambda value: with_caution(profile, value, 0), in_wild, WILD_AIM)
-    profile = with_caution(
-        profile,
-        margin,
-        least(lambda value: with_caution(profile, margin, value), at_home, HOME_AIM),
-    )
-
-    # LFW and the homes count equally, and so does each size of gallery within them. But one photo
-    # against one is what verify does, mostly across cameras, so there the homes count a fifth.
-    weighted = []
-    for groups, pair_weight in ((in_wild, 1.0), (at_home, 0.2)):
-        for group in groups:
-            weight = pair_weight if group[0].people * group[0].photos.max() == 1 else 1.0
-            weighted += [(trial, weight / len(groups) / len(group)) for trial in group]
-    odds = fitting.fit_odds(profile, *zip(*weighted, strict=True))
-
-    threshold = fitting.matcher_of(profile, in_wild[0][0]).gauge.threshold
-    profile = fitting.with_gauge(with_bands(profile, odds=odds), own, threshold)
-    return profile.model_copy(update={"limits": fitting.fit_limits(own, threshold)})
+    rng = np.random.default_rng(SEED)
+    return Fitter(cohorts, base, rng, families=homes.families(keep)).fit()[0]
 
 
 if __name__ == "__main__":
-    fit(population("lfw"), [population("london"), population("orl")]).save(OUT)
+    fit().save(OUT)
     print(f"Wrote {OUT}")

@@ -59,8 +59,10 @@ from .live.results import TrackedFace as TrackedFace
 from .live.watcher import Watcher as Watcher
 from .live.watcher import watch as watch
 from .matching.gauge import Band as Band
-from .matching.gauge import Reading as Reading
 from .matching.match import Match as Match
+from .matching.match import Reading as Reading
+from .matching.match import Reason as Reason
+from .matching.match import Verdict as Verdict
 from .matching.matcher import gauge as gauge
 from .matching.profile import Profile as Profile
 from .models.spec import ModelSpec as ModelSpec

@@ -11,6 +11,7 @@ from PIL import Image
 from facegauge.cli.app import app
 
 FACE_KEYS = {"box", "name", "nearest", "distance", "confidence", "band", "probability"}
+FACE_KEYS |= {"verdict", "reason"}
 
 
 @pytest.fixture

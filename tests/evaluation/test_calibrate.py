@@ -80,6 +80,13 @@ def test_few_people_never_loosen_the_shipped_threshold(people):
     assert bool(result.validation) == (people >= 4)
 
 
+def test_many_adults_do_not_remove_the_protection_for_children_and_relatives():
+    shipped, profile = Profile.load("sface"), calibrate(sface_like(120), model="sface").profile
+    assert (thresholds(profile) <= thresholds(shipped)).all()
+    assert profile.normalisation == shipped.normalisation
+    assert profile.bands.relatives == shipped.bands.relatives
+
+
 def test_few_people_can_tighten_it():
     profile = calibrate(sface_like(12, alike=0.45), model="sface").profile
     others = sface_like(200, alike=0.45)
@@ -92,9 +99,10 @@ def test_few_people_can_tighten_it():
 
 
 def test_loosening_is_said_aloud():
-    result = calibrate(sface_like(120), model="sface")
+    cautious = calibrate(Labelled.of(*synthetic(6, 4, seed=1))).profile
+    result = calibrate(Labelled.of(*synthetic(120, 3, seed=2)), profile=cautious)
     assert result.loosened
-    assert result.threshold > Matcher(profile=Profile.load("sface")).threshold
+    assert result.threshold > Matcher(profile=cautious).threshold
     assert any("looser than before" in sentence for sentence in result.advice)
     assert result.proven_people >= 1
 

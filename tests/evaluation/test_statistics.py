@@ -8,13 +8,16 @@ from sklearn.isotonic import IsotonicRegression
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks.evaluation import synthetic
+from facegauge import Profile
 from facegauge.evaluation import scores
-from facegauge.evaluation.fitting import logistic_regression
 from facegauge.evaluation.intervals import Estimate, share
 from facegauge.evaluation.pairs import Pairs, all_pairs
+from facegauge.evaluation.population import Population
+from facegauge.evaluation.regression import logistic_regression
 from facegauge.evaluation.roc import RocCurve, fold_accuracy
-from facegauge.evaluation.trials import Population, draw_trial
+from facegauge.evaluation.trials import draw_trials
 from facegauge.evaluation.verification import errors_at
+from facegauge.matching.matcher import Matcher
 from facegauge.matching.space import EmbeddingSpace
 
 
@@ -111,7 +114,8 @@ def test_a_face_seen_from_the_side_is_never_a_template():
     side_view, rng = np.tile([False, True, True], 10), np.random.default_rng(0)
     side_view[:3] = True
     population = Population.of(embeddings, labels, side_view)
-    trial = draw_trial(population, EmbeddingSpace("euclidean"), rng, people=9, photos=2)
+    matcher = Matcher(profile=Profile.load("dlib"))
+    [trial] = draw_trials(population, matcher, rng, people=9, photos=2, probes=1)
     assert set(trial.probe) == set(np.flatnonzero(side_view))
     assert set(trial.photos) == {1}
     pairs = all_pairs(population, EmbeddingSpace("euclidean"), rng)

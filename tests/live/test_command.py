@@ -23,7 +23,12 @@ def test_a_line_per_frame(cli, home, visit):
     assert [line["frame"] for line in run.lines] == list(range(60))
     (face,) = run.lines[30]["faces"]
     assert {"track", "box", "nearest", "distance", "confidence", "probability"} <= set(face)
-    assert face["settled"] == {"name": "Obama", "band": face["band"]}
+    assert face["settled"] == {
+        "name": "Obama",
+        "band": face["band"],
+        "verdict": "known",
+        "reason": None,
+    }
 
 
 @pytest.mark.parametrize("options", [["--events"], ["--events", "--json"]])

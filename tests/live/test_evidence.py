@@ -10,11 +10,12 @@ from hypothesis import strategies as st
 from facegauge import Band, Profile
 from facegauge.live.evidence import Evidence, Observation, TrackThresholds
 from facegauge.live.steady import Semaphore
+from facegauge.matching.match import Probe
 from facegauge.matching.matcher import Matcher
 
-PROFILE = Profile.load("sface").model_copy(update={"centre": None, "ignored": ()})
-ADA = np.eye(1, 128, dtype=np.float32)
-THRESHOLDS = TrackThresholds(Matcher(profile=PROFILE).against("Ada", ADA.repeat(5, axis=0)))
+PROFILE = Profile.load("sface").model_copy(update={"centre": None, "normalisation": None})
+ADA = Probe(np.eye(128, dtype=np.float32)[0])
+THRESHOLDS = TrackThresholds(Matcher(profile=PROFILE).against("Ada", [ADA] * 5))
 GAUGE = THRESHOLDS.matcher.gauge
 
 
@@ -26,7 +27,7 @@ def readings(distances, step=0.2, seed=0):
         rest = own + 0.6 * rng.normal(size=127)
         rest *= np.sqrt(1 - (1 - distance) ** 2) / np.linalg.norm(rest)
         embedding = np.r_[1 - distance, rest]
-        evidence.add(Observation.of(THRESHOLDS.matcher, embedding, index * step, weak=False))
+        evidence.add(Observation.of(THRESHOLDS.matcher, Probe(embedding), index * step, weak=False))
         yield semaphore.read(evidence, index * step)
 
 
@@ -53,7 +54,7 @@ def test_observations_just_far_enough_apart_survive_rounding():
     for start in range(200):
         evidence = Evidence(THRESHOLDS)
         for time in (start / 1000, round(start / 1000 + THRESHOLDS.settings.confirm_time, 3), 1):
-            evidence.add(Observation.of(THRESHOLDS.matcher, ADA[0], time, weak=False))
+            evidence.add(Observation.of(THRESHOLDS.matcher, ADA, time, weak=False))
         assert evidence.row == 0
 
 

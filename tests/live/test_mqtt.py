@@ -10,7 +10,7 @@ import time
 import jinja2
 import pytest
 
-from facegauge import Band
+from facegauge import Band, Verdict
 from facegauge.errors import UsageError
 from facegauge.live import Change, Event, Frame
 from facegauge.live.broker import Broker
@@ -20,9 +20,10 @@ from facegauge.live.mqtt import Publisher
 STATE, AVAILABILITY = "facegauge/state", "facegauge/availability"
 
 
-def arrival(name, track=1):
+def arrival(name, track=1, reason=None):
     band = Band.GREEN if name else Band.RED
-    return Frame(0, 0.0, [], [Event(Change.ARRIVED, 0, 0.0, track, name, band)])
+    verdict = Verdict.KNOWN if name else Verdict.UNCLEAR if reason else Verdict.STRANGER
+    return Frame(0, 0.0, [], [Event(Change.ARRIVED, 0, 0.0, track, name, band, verdict, reason)])
 
 
 def states(messages, topic=STATE):

@@ -87,7 +87,7 @@ def test_crossing_people_keep_their_own_names(home, heads, order):
 
 def test_passing_slowly_behind_someone_is_one_visit(home, heads):
     takes = film(crossing(heads["Obama"], heads["Biden"], 8), 8, rate=10)
-    assert story(frames_of(home, takes)) == [("arrived", None), ("arrived", "Obama")]
+    assert story(frames_of(home, takes)) == [("arrived", "Obama"), ("arrived", None)]
 
 
 def test_blanked_frames_do_not_flicker(home, heads):

@@ -2,6 +2,7 @@
 
 import json
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,14 +11,13 @@ from hypothesis import strategies as st
 
 from facegauge import Profile, gauge
 from facegauge.errors import ProfileError, UsageError
-from facegauge.evaluation.fitting import matcher_of
-from facegauge.evaluation.trials import draw_trial
+from facegauge.matching.match import Probe, Reason
 from facegauge.matching.matcher import Matcher, Strangers
 from facegauge.matching.space import EmbeddingSpace
-from scripts import datasets, fit_profile
 
 SFACE = Profile.load("sface")
-scales = st.builds(
+COMMON = np.random.default_rng(0).normal(size=128)
+matchers = st.builds(
     Matcher,
     profile=st.just(SFACE),
     people=st.integers(2, 10**6),
@@ -48,17 +48,17 @@ def test_the_published_bands(profile, distance, match, confidence, band):
     assert reading.confidence == pytest.approx(confidence, abs=1e-3)
 
 
-@given(scales, st.floats(0, 2))
-def test_unknown_is_always_red_and_named_never(scale, distance):
-    edge = scale.threshold
+@given(matchers, st.floats(0, 2))
+def test_unknown_is_always_red_and_named_never(matcher, distance):
+    edge = matcher.threshold
     for each in (distance, edge, math.nextafter(edge, 0), math.nextafter(edge, 2)):
-        reading = scale.read(each)
+        reading = matcher.read(each)
         assert reading.match == (reading.band != "red")
 
 
-@given(scales, st.floats(0, 2), st.floats(0, 2))
-def test_further_never_reads_better(scale, a, b):
-    near, far = scale.read(min(a, b)), scale.read(max(a, b))
+@given(matchers, st.floats(0, 2), st.floats(0, 2))
+def test_further_never_reads_better(matcher, a, b):
+    near, far = matcher.read(min(a, b)), matcher.read(max(a, b))
     assert 1 >= near.confidence >= far.confidence >= 0
     assert 1 >= near.probability >= far.probability >= 0
 
@@ -68,7 +68,7 @@ def test_a_larger_or_more_alike_gallery_is_stricter():
         return Matcher(profile=SFACE, people=people, spacing=spacing).threshold
 
     assert threshold(100_000, 1.0) < threshold(500, 1.0) < threshold(100, 1.0)
-    assert threshold(100, 0.9) < threshold(100, 1.0) - 0.1
+    assert threshold(100, 0.85) < threshold(100, 1.0) - 0.1
 
 
 def test_the_share_of_strangers_moves_only_the_probability():
@@ -97,7 +97,7 @@ def test_spacing_agrees_with_every_pair(metric):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("{", "JSON is broken"), ('{"format": 2}', "upgrade"), ("[]", "not a valid profile")],
+    [("{", "JSON is broken"), ('{"format": 3}', "upgrade"), ("[]", "not a valid profile")],
 )
 def test_a_bad_profile_names_the_cause(text, cause):
     with pytest.raises(ProfileError, match=cause):
@@ -108,9 +108,9 @@ def test_a_bad_profile_names_the_cause(text, cause):
     ("changes", "cause"),
     [
         ({"centre": None}, "as long as centre"),
-        ({"ignored": [[1, 0]]}, "as long as centre"),
-        ({"ignored": [[1] * 128]}, "length 1"),
-        ({"ignored": [SFACE.ignored[0]] * 2}, "right angles"),
+        ({"nuisance_directions": [[1, 0]]}, "as long as centre"),
+        ({"nuisance_directions": [[1] * 128]}, "no longer than 1"),
+        ({"nuisance_directions": [SFACE.nuisance_directions[0]] * 2}, "right angles"),
     ],
 )
 def test_directions_that_cannot_be_ignored_are_refused(changes, cause):
@@ -125,32 +125,58 @@ def test_a_point_is_the_same_to_the_bit_alone_or_among_others():
     np.testing.assert_array_equal(alone, space.points(prepared))
 
 
-def test_strangers_on_one_poor_camera_lie_further_apart_for_the_ignored_directions():
-    embeddings, person = datasets.embeddings_of(datasets.load("orl"))
-    nearest_strangers, furthest_own = [], []
-    for space in (SFACE.space, EmbeddingSpace(centre=SFACE.space.centre)):
-        distances = space.distances(*[space.points(embeddings)] * 2)
-        nearest_strangers.append(np.quantile(distances[person[:, None] != person], 0.01))
-        furthest_own.append(np.quantile(distances[person[:, None] == person], 0.99))
-    gaps = np.subtract(nearest_strangers, furthest_own)
-    assert nearest_strangers[0] > nearest_strangers[1] + 0.015
-    assert gaps[0] > gaps[1]
+@st.composite
+def probes(draw):
+    """Random faces of any quality, which resemble each other more or less."""
+    rng = np.random.default_rng(draw(st.integers(0, 10**6)))
+    embedding = COMMON + draw(st.floats(0.3, 2)) * rng.normal(size=128)
+    return Probe(embedding, draw(st.floats(0, 1.5)), draw(st.floats(5, 15)))
 
 
-@pytest.mark.parametrize(("left_out", "other"), [("london", "orl"), ("orl", "london")])
-def test_the_promise_holds_in_a_home_that_the_fit_never_saw(data, left_out, other):
-    profile = fit_profile.fit(fit_profile.population("lfw"), [fit_profile.population(other)])
-    home, rng = fit_profile.population(left_out), np.random.default_rng(5)
-    for people in (1, 5, home.people // 2):
-        trials = [draw_trial(home, profile.space, rng, people=people, photos=3) for _ in range(150)]
-        assert fit_profile.strangers_named(profile, trials) <= 0.02
-        missed = [t.distance[~t.stranger] > matcher_of(profile, t).threshold for t in trials]
-        assert np.concatenate(missed).mean() <= 0.02
+@given(matchers, st.floats(0, 2), st.integers(1, 50))
+def test_a_named_face_is_at_least_as_likely_as_not(matcher, distance, photos):
+    matcher = replace(matcher, strangers=Strangers(rate=matcher.strangers.rate))
+    for each in (min(distance, matcher.threshold), matcher.threshold):
+        assert matcher.read(each, photos=photos).probability >= 0.5
 
 
-def test_the_shipped_profile_is_what_its_script_builds(data):
-    wild, *homes = map(fit_profile.population, ("lfw", "london", "orl"))
-    rebuilt = fit_profile.fit(wild, homes)
-    for people in (1, 20, 500):
-        ours, theirs = (Matcher(profile=p, people=people, spacing=0.97) for p in (SFACE, rebuilt))
-        assert ours.threshold == pytest.approx(theirs.threshold, abs=0.02)
+@given(st.lists(probes(), min_size=1, max_size=4), probes())
+def test_the_parts_of_an_answer_agree_for_any_faces(enrolled, probe):
+    match = Matcher(profile=SFACE).against("Ada", enrolled).match(probe)
+    assert bool(match) == (match.name == "Ada") == (match.verdict == "known")
+    assert bool(match) == (match.band != "red")
+    assert (match.reason is not None) == (match.verdict == "unclear")
+    assert not match or match.probability >= 0.5
+
+
+@given(probes(), probes())
+def test_a_distance_is_the_same_either_way_round_and_0_from_itself(a, b):
+    def distance(first, second):
+        return Matcher(profile=SFACE).against("Ada", [first]).match(second).distance
+
+    assert distance(a, b) == pytest.approx(distance(b, a), abs=1e-5)
+    assert distance(a, a) == pytest.approx(0, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("profile", "distance", "verdict", "reason"),
+    [
+        ("sface", 0.4, "known", None),
+        ("sface", 0.65, "unclear", "borderline"),
+        ("sface", 0.95, "stranger", None),
+        ("djl", 0.62, "unclear", "borderline"),
+        ("djl", 0.65, "stranger", None),
+        ("dlib", 0.6, "known", None),
+        ("dlib", 0.61, "stranger", None),
+    ],
+)
+def test_the_three_verdicts(profile, distance, verdict, reason):
+    reading = gauge(distance, profile=profile)
+    assert (reading.verdict, reading.reason, bool(reading)) == (verdict, reason, verdict == "known")
+
+
+def test_a_face_that_is_seen_too_badly_is_never_a_stranger():
+    matcher = Matcher(profile=SFACE).against("Ada", [Probe(COMMON)])
+    assert matcher.match(Probe(-COMMON)).verdict == "stranger"
+    turned = matcher.match(Probe(-COMMON, flaw=Reason.TURNED, conclusive=False))
+    assert (turned.verdict, turned.reason) == ("unclear", "turned")

@@ -65,12 +65,11 @@ def test_verify_answers_as_a_gallery_of_one(gallery, demo):
 
 
 def test_a_template_is_the_normalised_mean(home, finder, demo):
-    centre = np.array(home.profile.centre)
+    space = home.profile.space
     first, second, probe = (finder.find(demo[f"obama_{n}"])[0].embedding for n in (1, 2, 3))
-    template, probe = (first + second) / 2 - centre, probe - centre
-    for row in np.array(home.profile.ignored):
-        template, probe = template - row * (row @ template), probe - row * (row @ probe)
-    expected = 1 - template @ probe / np.linalg.norm(template) / np.linalg.norm(probe)
+    template = space.points((first + second) / 2)
+    assert np.linalg.norm(space.values(template)) == pytest.approx(1)
+    expected = space.distances(space.points(probe), template[None]).item()
     assert home.identify(demo["obama_3"])[0].distance == pytest.approx(expected, abs=1e-4)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import facegauge
+from facegauge.people.identify import probe_of
 
 
 @pytest.fixture
@@ -62,7 +63,7 @@ def test_every_option(sdk, faces, gallery, photos, two_people):
     (face,) = reply["result"]
     largest, matcher = gallery.finder.find(two_people)[0], gallery.matcher()
     ranked = sorted(
-        zip(matcher.index.distances(largest.embedding).tolist(), matcher.index.names, strict=True)
+        zip(matcher.search(probe_of(largest)).distances.tolist(), matcher.index.names, strict=True)
     )
     assert face["subjects"] == [
         {"subject": name, "similarity": round(matcher.read(distance).confidence, 5)}

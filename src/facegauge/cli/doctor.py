@@ -94,11 +94,11 @@ def _probe(
 
 def _show_distances(probing: "Probing", gallery: "Gallery", json: bool) -> None:
     say = (lambda *parts: note("".join(map(str, parts)))) if json else show
-    gauge, limits = gallery.matcher().gauge, probing.limits
+    matcher, limits = gallery.matcher(), probing.limits
     say(f"Median distance from {count(probing.photos, 'probe')} of {probing.name}:")
     rows = dict(islice(probing.distances.items(), _NEAREST)) | {probing.name: probing.own}
     for name, distance in rows.items():
-        reading = gauge.read(distance)
+        reading = matcher.read(distance)
         who = styled(name, "bold" if name == probing.name else "")
         say(f"  {distance:.2f}  ", meter(reading.confidence, reading.band), " ", who)
     if rest := [distance for name, distance in probing.distances.items() if name not in rows]:

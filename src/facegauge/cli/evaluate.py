@@ -12,8 +12,8 @@ from facegauge.cli.output import emit, finish, note, progress, show
 from facegauge.files import write_file
 
 if TYPE_CHECKING:
+    from facegauge.arrays import Metric
     from facegauge.evaluation.labelled import LeftOut
-    from facegauge.matching.space import Metric
 
 
 class MetricName(StrEnum):

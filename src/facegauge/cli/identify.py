@@ -13,9 +13,9 @@ from facegauge.cli.output import emit, finish, meter, note, percent, progress, s
 from facegauge.errors import PhotoError, UsageError
 
 if TYPE_CHECKING:
-    from facegauge.matching.match import Match
+    from facegauge.matching.match import Match, Reading
     from facegauge.matching.matcher import Matcher
-    from facegauge.people.results import IdentifiedPhoto
+    from facegauge.people.results import IdentifiedPhoto, Verification
     from facegauge.people.table_input import IdentifiedRow
 
 
@@ -118,7 +118,7 @@ def verify(
     if json:
         emit(asdict(result) | {"error": None})
     else:
-        verdict = styled("The same person" if result.same else "Not the same person", "bold")
+        verdict = styled(_answer(result, "The same person", "Not the same person"), "bold")
         details = _details(result.distance, result.probability, "the same")
         show(meter(result.confidence, result.band), " ", verdict, styled(details, "dim"))
 
@@ -142,9 +142,15 @@ def gauge(
     if json:
         emit(reading)
     else:
-        verdict = styled("Match" if reading.match else "No match", "bold")
+        verdict = styled(_answer(reading, "Match", "No match"), "bold")
         details = _details(distance, reading.probability, "the same")
         show(meter(reading.confidence, reading.band), " ", verdict, styled(details, "dim"))
+
+
+def _answer(result: "Reading | Verification", yes: str, no: str) -> str:
+    if result.reason:
+        return f"Unclear: {result.reason}"
+    return yes if result else no
 
 
 def _typed_in(argument: str) -> str | list[float]:
@@ -174,7 +180,9 @@ def show_photo(result: "IdentifiedPhoto | IdentifiedRow") -> None:
 
 
 def show_match(match: "Match") -> None:
-    who = styled(match.name or "unknown", "bold")
+    from facegauge.matching.match import label
+
+    who = styled(label(match.name, match.verdict, match.reason), "bold")
     details = _details(match.distance, match.probability, match.nearest)
     show("  ", meter(match.confidence, match.band), " ", who, styled(details, "dim"))
 

@@ -10,6 +10,7 @@ from rich.text import Text
 from facegauge.cli.output import meter, show, styled
 from facegauge.live import Change, Event, Frame, TrackedFace, Video
 from facegauge.matching.gauge import Band
+from facegauge.matching.match import label
 
 _NEAREST_SHOWN = 5
 
@@ -47,7 +48,7 @@ class Screen:
         verb = "is now" if event.event is Change.CHANGED else f"{event.event}{'' if left else ','}"
         show(
             styled(f"{_clock(event.time):>9}  #{event.track} ", "dim"),
-            styled(event.name or "unknown", "bold"),
+            styled(label(event.name, event.verdict, event.reason), "bold"),
             f" {verb}",
             styled("" if left else f" {event.band}", event.band),
         )
@@ -76,7 +77,7 @@ class Screen:
             self._semaphore(face.band),
             meter(face.confidence, face.band),
             styled(f" #{face.track} ", "dim"),
-            styled(face.name or "unknown", "bold"),
+            styled(label(face.name, face.verdict, face.reason), "bold"),
             styled(details + "  (held)" * face.held, "dim"),
         )
         if not face.distances:

@@ -6,21 +6,22 @@ from itertools import takewhile
 
 import numpy as np
 
+from facegauge.arrays import Metric
 from facegauge.errors import FacegaugeError
-from facegauge.evaluation.adapting import OWN_TAIL_FROM, Fitter
 from facegauge.evaluation.calibration_result import Calibration
 from facegauge.evaluation.dataset import Dataset, Source, open_dataset
+from facegauge.evaluation.fitter import OWN_TAIL_FROM, Fitter
 from facegauge.evaluation.intervals import share
 from facegauge.evaluation.labelled import Labelled, omissions
 from facegauge.evaluation.pairs import Pairs, all_pairs
+from facegauge.evaluation.population import Cohort, Population
 from facegauge.evaluation.roc import RocCurve
-from facegauge.evaluation.trials import Population, gallery_sizes
+from facegauge.evaluation.trials import gallery_sizes
 from facegauge.evaluation.validation import Comparison, validate
 from facegauge.evaluation.verification import USUAL_THRESHOLD
 from facegauge.files import StrPath
 from facegauge.matching.matcher import STRANGER_RATE, Matcher
 from facegauge.matching.profile import FixedBands, MeasuredBands, Profile
-from facegauge.matching.space import Metric
 from facegauge.people.profiles import profile_for
 from facegauge.progress import Progress
 
@@ -68,13 +69,12 @@ def calibrate(
     population = everyone.only(np.flatnonzero(everyone.enrollable))
     _check_enough(dataset, base, population, pairs)
 
-    fitter = Fitter(population, base, rng)
-    lean = fitter.should_lean()
+    fitted, lean = Fitter([Cohort([population])], base, rng).fit()
     photos, people = len(population.person), population.people
     origin = f"{photos:,} photos of {people:,} people in {faces.source}"
     origin += f", leaning on the profile {base.name}." if lean else "."
     labels = {"name": name, "model": dataset.model.identity, "measured_on": origin}
-    fitted = fitter.fit(lean=lean).model_copy(update=labels)
+    fitted = fitted.model_copy(update=labels)
     loosened = _loosened(before, fitted, population) if dataset.profile else None
     validation = validate(population, before, base, rng, lean=lean)
     result = Calibration(
@@ -132,8 +132,9 @@ def _loosened(before: Profile, after: Profile, population: Population) -> str | 
 
     def threshold(profile: Profile, size: int) -> float:
         space = profile.space
-        templates = [space.template(population.embeddings[rows]) for rows in population.rows[:500]]
-        spacing = space.spacing(np.stack(templates)) if size > 1 else None
+        spacing = (
+            space.spacing(population.templates(space, population.rows[:500])) if size > 1 else None
+        )
         return Matcher(profile=profile, people=size, spacing=spacing).threshold
 
     sizes = gallery_sizes(population.people)

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from facegauge.arrays import Metric
 from facegauge.evaluation.identification import Identification
 from facegauge.evaluation.intervals import share
 from facegauge.evaluation.labelled import LeftOut
 from facegauge.evaluation.validation import Comparison
 from facegauge.matching.profile import Profile
-from facegauge.matching.space import Metric
 
 _HEADERS = ("Enrolled", "", "Threshold", "Strangers named", "Missed", "Green", "Calibration error")
 

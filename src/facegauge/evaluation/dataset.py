@@ -5,14 +5,16 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from facegauge.arrays import Metric
 from facegauge.errors import FacegaugeError, UsageError
 from facegauge.evaluation.labelled import Labelled
 from facegauge.evaluation.labelled_photos import embed_photos, photos_by_person
 from facegauge.evaluation.labelled_tables import read_embeddings
 from facegauge.evaluation.pair_list import PairList
 from facegauge.files import StrPath
+from facegauge.matching.matcher import Matcher
 from facegauge.matching.profile import Profile
-from facegauge.matching.space import EmbeddingSpace, Metric
+from facegauge.matching.space import EmbeddingSpace
 from facegauge.models.registry import find_model, runnable_model, with_metric
 from facegauge.models.spec import ModelSpec
 from facegauge.people.gallery import Gallery
@@ -34,7 +36,11 @@ class Dataset:
 
     @property
     def space(self) -> EmbeddingSpace:
-        return self.profile.space if self.profile else EmbeddingSpace(self.model.metric)
+        return (
+            Matcher(profile=self.profile).space
+            if self.profile
+            else EmbeddingSpace(self.model.metric)
+        )
 
 
 @contextmanager
@@ -108,7 +114,7 @@ def _dataset(
             metric or (chosen.metric if chosen else None),
         )
         spec = replace(named, length=faces.embeddings.shape[1])
-        if spec.signature.conflict(named.signature):
+        if named.profile and spec.signature.conflict(named.signature):
             raise UsageError(
                 f"{faces.source}: its embeddings have {spec.length} values, not the {named.length} "
                 f"of {spec.name!r}; give their model another name"

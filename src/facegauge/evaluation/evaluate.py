@@ -6,24 +6,24 @@ from dataclasses import replace
 
 import numpy as np
 
-from facegauge.arrays import Ints
+from facegauge.arrays import Ints, Metric
 from facegauge.errors import FacegaugeError, UsageError
 from facegauge.evaluation import verification
 from facegauge.evaluation.advice import advice_on
 from facegauge.evaluation.dataset import Dataset, Source, open_dataset
 from facegauge.evaluation.evaluation_result import Evaluation, Group, HardPair
-from facegauge.evaluation.identification import TrialSet, identification
+from facegauge.evaluation.identification import identification
 from facegauge.evaluation.labelled import Labelled
 from facegauge.evaluation.pair_list import PairList
 from facegauge.evaluation.pairs import Pairs, all_pairs, distances_between
 from facegauge.evaluation.plots import Plots
+from facegauge.evaluation.population import Population
 from facegauge.evaluation.roc import FoldAccuracy, fold_accuracy
-from facegauge.evaluation.trials import Population, draw_trials, gallery_sizes, photo_counts
+from facegauge.evaluation.trials import draw_trials, gallery_sizes, photo_counts
 from facegauge.files import StrPath
-from facegauge.matching.gauge import Gauge
+from facegauge.matching.gauge import Band, Gauge
 from facegauge.matching.matcher import STRANGER_RATE, Matcher, Strangers
 from facegauge.matching.profile import Profile
-from facegauge.matching.space import Metric
 from facegauge.progress import Progress
 from facegauge.tables import read_groups
 
@@ -114,13 +114,15 @@ def _evaluation(
         confidence = verification.calibration_metrics(
             verification.confidences(matcher, pairs.distance), pairs, rng
         )
-        if (stated := matcher.probability(pairs.distance)) is not None:
+        traits = matcher.space.traits(population.points(matcher.space))
+        ends = traits[pairs.first], traits[pairs.second]
+        stated = matcher.probability(pairs.distance, points=ends)
+        if stated is not None:
             probability = verification.calibration_metrics(stated, pairs, rng, is_probability=True)
         for photos in photo_counts(population):
             for size in gallery_sizes(int(np.count_nonzero(population.enrollable))):
-                trials = draw_trials(population, dataset.space, rng, people=size, photos=photos)
-                case = TrialSet(profile, population, trials)
-                searches.append(identification([case], rng, photos=photos, strangers=strangers))
+                trials = draw_trials(population, matcher, rng, people=size, photos=photos)
+                searches.append(identification([(population, trials)], rng, photos=photos))
     threshold = gauge.threshold if gauge else separation.equal_error_threshold
     own, others = pairs[pairs.same], pairs[~pairs.same]
     return Evaluation(
@@ -159,7 +161,7 @@ def _hardest(pairs: Pairs, faces: Labelled, gauge: Gauge | None) -> Iterator[Har
             (faces.names[faces.person[a]], faces.names[faces.person[b]]),
             (faces.files[a] or f"embedding {a + 1}", faces.files[b] or f"embedding {b + 1}"),
             distance,
-            gauge.read(distance).band if gauge else None,
+            Band.of(gauge.confidence(distance)) if gauge else None,
             (faces.crop(a), faces.crop(b)),
         )
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from facegauge.arrays import Metric
 from facegauge.evaluation.identification import Identification
 from facegauge.evaluation.intervals import share
 from facegauge.evaluation.labelled import LeftOut
@@ -9,7 +10,6 @@ from facegauge.evaluation.plots import Plots
 from facegauge.evaluation.roc import FoldAccuracy
 from facegauge.evaluation.verification import CalibrationMetrics, Errors, Separation
 from facegauge.matching.gauge import Band
-from facegauge.matching.space import Metric
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from facegauge.arrays import Floats
+from facegauge.arrays import Bools, Floats
 from facegauge.evaluation.intervals import Estimate, resampled
+from facegauge.evaluation.population import Population
 from facegauge.evaluation.scores import balanced, calibration_error
-from facegauge.evaluation.trials import Population, Trial
+from facegauge.evaluation.trials import Trial
 from facegauge.evaluation.verification import confidences
 from facegauge.matching.gauge import GREEN_FROM
-from facegauge.matching.matcher import Matcher, Strangers
-from facegauge.matching.profile import Profile
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -25,45 +24,39 @@ class Identification:
     strangers_named: Estimate
     missed: Estimate | None  # enrolled people who were unknown, or given another's name
     green: float | None  # enrolled people who were named rightly and shown green
+    enrolled_called_stranger: float | None  # by their verdict
+    strangers_called_stranger: float
     calibration_error: Estimate | None  # also null under a profile that has no probability
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class TrialSet:
-    """Galleries drawn from some people, and the profile that judges them."""
-
-    profile: Profile
-    population: Population
-    trials: list[Trial]
-
-
 def identification(
-    cases: Iterable[TrialSet], rng: np.random.Generator, *, photos: int, strangers: Strangers
+    drawn: Iterable[tuple[Population, list[Trial]]], rng: np.random.Generator, *, photos: int
 ) -> Identification:
-    """Pools trials of one size. No two cases may share a person."""
+    """Pools trials of one size. No two populations may share a person."""
     parts, thresholds, seen, couples = [], [], 0, 0
-    for case in cases:
-        for trial in case.trials:
-            size, spacing = trial.people, trial.spacing
-            matcher = Matcher(
-                profile=case.profile, people=size, spacing=spacing, strangers=strangers
-            )
-            stated = matcher.probability(trial.distance, photos=trial.photos)
-            thresholds.append(matcher.threshold)
+    for population, trials in drawn:
+        for trial in trials:
+            size, stated = trial.matcher.people, trial.probability
+            thresholds.append(trial.matcher.threshold)
             parts.append(
                 (
-                    trial.distance <= matcher.threshold,
-                    confidences(matcher, trial.distance) >= GREEN_FROM,
+                    trial.named,
+                    trial.ruled_out,
+                    confidences(trial.matcher, trial.distance) >= GREEN_FROM,
                     np.zeros(0) if stated is None else stated,
                     *(trial.right, trial.stranger, trial.weights),
-                    *(case.population.person[trial.probe] + seen, trial.nearest + seen),
+                    *(population.person[trial.probe] + seen, trial.nearest + seen),
                 )
             )
-        seen += case.population.people
-        couples += case.population.people * (case.population.people - 1) // 2
-    named, green, probability, right, stranger, weights, who, nearest = map(
+        seen += population.people
+        couples += population.people * (population.people - 1) // 2
+    named, ruled_out, green, probability, right, stranger, weights, who, nearest = map(
         np.concatenate, zip(*parts, strict=True)
     )
+
+    def among_enrolled(outcome: Bools) -> float | None:
+        return float(np.average(outcome, weights=weights * ~stranger)) if enrolled else None
+
     enrolled = len(np.unique(who[~stranger]))
 
     def figures(weight: Floats) -> dict[str, float]:
@@ -83,6 +76,8 @@ def identification(
         # Each stranger uses up one couple of people per person enrolled.
         strangers_named=found["named"].from_only(min(couples / size, stranger.sum())),
         missed=found["missed"].from_only(enrolled) if enrolled else None,
-        green=float(np.average(green & right, weights=weights * ~stranger)) if enrolled else None,
+        green=among_enrolled(green & right),
+        enrolled_called_stranger=among_enrolled(ruled_out),
+        strangers_called_stranger=float(np.average(ruled_out, weights=weights * stranger)),
         calibration_error=found["error"].from_only(enrolled) if "error" in found else None,
     )

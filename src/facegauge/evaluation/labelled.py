@@ -10,14 +10,16 @@ from numpy.typing import ArrayLike
 
 from facegauge.arrays import Bools, Floats, Ints
 from facegauge.errors import FacegaugeError, UsageError
-from facegauge.evaluation.trials import Population
+from facegauge.evaluation.population import Population
 from facegauge.files import StrPath
+from facegauge.matching.match import Probe
 from facegauge.matching.profile import Profile
 from facegauge.matching.space import EmbeddingSpace
 from facegauge.models.spec import ModelSpec
 from facegauge.people import names
 from facegauge.people.embeddings import checked
 from facegauge.people.gallery import Gallery
+from facegauge.people.identify import probe_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +49,7 @@ class Labelled:
     model: ModelSpec | None = None  # null if nobody said which model made them
     profile: Profile | None = field(default=None, repr=False)  # a gallery's own
     side_view: Bools | None = field(default=None, repr=False)
+    probes: Sequence[Probe] | None = field(default=None, repr=False)  # their quality, if known
     left_out: tuple[LeftOut, ...] = ()
     crop: Callable[[int], bytes | None] = field(default=lambda row: None, repr=False)
 
@@ -88,6 +91,7 @@ class Labelled:
             files=[photo.sample.file for photo in photos],
             model=gallery.spec,
             profile=gallery.profile,
+            probes=[probe_of(photo.sample) for photo in photos],
             crop=crop,
         )
 
@@ -116,7 +120,9 @@ class Labelled:
                 f"{self.source}: measuring needs at least two people, and two photos of one of "
                 f"them; got {photos} usable of {people}. Add more people or photos"
             )
-        return Population.of(space.prepare(self.embeddings), self.person, self.side_view)
+        return Population.of(
+            space.prepare(self.embeddings), self.person, self.side_view, self.probes
+        )
 
 
 def short_name(path: StrPath) -> str:

@@ -6,10 +6,11 @@ from functools import partial
 
 import numpy as np
 
-from facegauge.arrays import Floats
 from facegauge.errors import PhotoError
 from facegauge.evaluation.labelled import Labelled, LeftOut, short_name
 from facegauge.files import StrPath
+from facegauge.matching.match import Probe
+from facegauge.people.identify import probe_of
 from facegauge.people.names import folder_fault
 from facegauge.progress import Progress
 from facegauge.vision import DetectedFace, FaceFinder, Photo, dominant
@@ -55,7 +56,8 @@ def embed_photos(
             left_out.append(LeftOut(*photo, str(outcome), unreadable))
     return Labelled(
         source=short_name(root),
-        embeddings=np.array([embedding for embedding, _ in faces]),
+        embeddings=np.array([probe.embedding for probe, _ in faces]),
+        probes=[probe for probe, _ in faces],
         labels=[name for name, _ in kept],
         files=[file for _, file in kept],
         side_view=np.array([side_view for _, side_view in faces], bool),
@@ -71,11 +73,11 @@ def _subject(outlines: Sequence[DetectedFace], centred: bool) -> DetectedFace:
     return dominant(outlines, clearly=False)
 
 
-def _embed(centred: bool, finder: FaceFinder, photo: Photo) -> tuple[Floats, bool] | str:
-    """The subject's embedding and whether it is in profile, or why there is no subject."""
+def _embed(centred: bool, finder: FaceFinder, photo: Photo) -> tuple[Probe, bool] | str:
+    """The subject's probe and whether it is a side view, or why there is no subject."""
     outlines = finder.locate(photo)
     try:
         outline = _subject(outlines, centred)
     except PhotoError as error:
         return str(error)
-    return finder.describe(photo, outline).embedding, outline.is_side_view
+    return probe_of(finder.describe(photo, outline)), outline.is_side_view

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from facegauge.arrays import Bools, Floats, Ints
-from facegauge.evaluation.trials import Population
+from facegauge.evaluation.population import Population
 from facegauge.matching.space import EmbeddingSpace
 
 MOST_PHOTOS = 20_000  # of a larger set, a random sample of photos gives the strangers' pairs
@@ -86,7 +86,7 @@ def distances_between(
     population: Population, space: EmbeddingSpace, first: Ints, second: Ints
 ) -> Floats:
     """The distance within each of the listed pairs of rows."""
-    points = space.points(population.embeddings)
+    points = population.points(space)
     listed = zip(first, second, strict=True)
     return np.array([space.distances(points[a], points[b, None]).item() for a, b in listed])
 
@@ -134,7 +134,7 @@ def _blocks(
     population: Population, space: EmbeddingSpace, rows: Ints
 ) -> Iterator[tuple[Ints, Ints, Floats, Bools]]:
     """Strips of the table of distances, each with a mask that counts every pair once."""
-    points, side_view = space.points(population.embeddings[rows]), population.side_view[rows]
+    points, side_view = population.points(space, rows), population.probe_only[rows]
     height = max(1, _BLOCK // len(rows))
     for top in range(0, len(rows), height):
         strip = slice(top, top + height)

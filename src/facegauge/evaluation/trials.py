@@ -1,83 +1,37 @@
 """Draws galleries from labelled embeddings and records what probes meet in them."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from facegauge.arrays import Bools, Floats, Ints
-from facegauge.matching.space import EmbeddingSpace
+from facegauge.evaluation.population import Population
+from facegauge.matching.matcher import Matcher
 
 _SIZES = (1, 3, 10, 30, 100, 300, 1000, 3000, 10_000)
-
-
-@dataclass(frozen=True, eq=False)
-class Population:
-    """Prepared embeddings (photos, dimensions), and each one's person, numbered from 0."""
-
-    embeddings: Floats
-    person: Ints
-    side_view: Bools  # such a photo can be a probe, but is never enrolled
-
-    @classmethod
-    def of(
-        cls,
-        embeddings: Floats,
-        labels: "Ints | np.typing.NDArray[np.str_]",
-        side_view: Bools | None = None,
-    ) -> "Population":
-        person = np.unique(labels, return_inverse=True)[1]
-        return cls(
-            embeddings, person, np.zeros(len(person), bool) if side_view is None else side_view
-        )
-
-    @cached_property
-    def rows(self) -> list[Ints]:
-        """The photos of each person."""
-        order = np.argsort(self.person, kind="stable")
-        return np.split(order, np.cumsum(np.bincount(self.person))[:-1])
-
-    @property
-    def people(self) -> int:
-        return len(self.rows)
-
-    @cached_property
-    def photos(self) -> Ints:
-        """How many each person has."""
-        return np.bincount(self.person)
-
-    @cached_property
-    def enrollable(self) -> Ints:
-        """How many of each person's photos a gallery would take."""
-        return np.bincount(self.person[~self.side_view], minlength=self.people)
-
-    def where(self, keep: Bools) -> "Population":
-        """These photos only, with their people numbered afresh."""
-        return Population.of(self.embeddings[keep], self.person[keep], self.side_view[keep])
-
-    def only(self, people: Ints) -> "Population":
-        return self.where(np.isin(self.person, people))
-
-    def folds(self, count: int, rng: np.random.Generator) -> Iterator[tuple["Population", ...]]:
-        """Pairs of people to fit on and people to test on; everyone is tested once."""
-        fold = rng.permutation(self.people) % count
-        for held in range(count):
-            yield self.only(np.flatnonzero(fold != held)), self.only(np.flatnonzero(fold == held))
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Trial:
     """One gallery, and for each probe the nearest person in it."""
 
-    people: int
-    spacing: float | None
+    matcher: Matcher  # for a gallery of this size and spacing
     probe: Ints  # rows of the population
     nearest: Ints  # people of the population
     distance: Floats
+    traits: tuple[Floats, Floats]  # of the probe, and of the nearest template
     photos: Ints  # enrolled for the nearest person
     right: Bools  # the nearest person is the probe's
     stranger: Bools  # the probe's person is not enrolled
+    ruled_out: Bools  # its verdict is `stranger`
+
+    @property
+    def named(self) -> Bools:
+        return self.distance <= self.matcher.threshold
+
+    @property
+    def probability(self) -> Floats | None:
+        return self.matcher.probability(self.distance, photos=self.photos, points=self.traits)
 
     @property
     def weights(self) -> Floats:
@@ -87,62 +41,9 @@ class Trial:
         return np.where(self.stranger, 0.5 / max(strangers, 1), 0.5 / max(enrolled, 1))
 
 
-def draw_trial(
-    population: Population,
-    space: EmbeddingSpace,
-    rng: np.random.Generator,
-    *,
-    people: int,
-    photos: int,
-    most_probes: int = 1000,
-) -> Trial:
-    """Enrols `people` with up to `photos` each, and probes with photos that were not enrolled.
-
-    People with a photo to spare are enrolled first, so that there are misses to count.
-    """
-    order = rng.permutation(population.people)
-    order = order[population.enrollable[order] > 0]
-    chosen = order[np.argsort(population.photos[order] <= photos, kind="stable")][:people]
-    taken = np.minimum(population.enrollable, photos)
-    means, spare = [], []
-    for person in chosen:
-        rows = rng.permutation(population.rows[person])
-        rows = rows[np.argsort(population.side_view[rows], kind="stable")]
-        means.append(population.embeddings[rows[: taken[person]]].mean(axis=0))
-        spare.append(rows[taken[person] :])
-    templates = space.points(np.stack(means))
-    known = rng.permutation(np.concatenate(spare))[:most_probes]
-    unknown = rng.permutation(np.flatnonzero(~np.isin(population.person, chosen)))[:most_probes]
-    probe = np.concatenate([known, unknown])
-    distances = space.distances(space.points(population.embeddings[probe]), templates)
-    nearest = chosen[distances.argmin(axis=1)]
-    return Trial(
-        people=len(chosen),
-        spacing=space.spacing(templates),
-        probe=probe,
-        nearest=nearest,
-        distance=distances.min(axis=1),
-        photos=taken[nearest],
-        right=nearest == population.person[probe],
-        stranger=np.arange(len(probe)) >= len(known),
-    )
-
-
-def gallery_sizes(people: int) -> list[int]:
-    """Sizes to try among so many people, leaving at least a fifth of them as strangers."""
-    largest = min(people - max(1, people // 5), _SIZES[-1])
-    return [size for size in _SIZES if size * 1.5 <= largest] + [largest]
-
-
-def photo_counts(population: Population) -> list[int]:
-    """One photo each, and up to three if enough people then have one to spare."""
-    spare = population.photos[population.photos > 1] - 1
-    return sorted({1, min(3, int(np.quantile(spare, 0.7))) if len(spare) else 1})
-
-
 def draw_trials(
     population: Population,
-    space: EmbeddingSpace,
+    matcher: Matcher,
     rng: np.random.Generator,
     *,
     people: int,
@@ -150,8 +51,55 @@ def draw_trials(
     probes: int = 20_000,
 ) -> list[Trial]:
     """Galleries of one size, enough of them to try up to so many strangers in all."""
-    each = min(max(20 * people, 60), 1000)
-    return [
-        draw_trial(population, space, rng, people=people, photos=photos, most_probes=each)
-        for _ in range(probes // each)
-    ]
+    each, points = min(max(20 * people, 60), 1000), population.points(matcher.space)
+    trials, traits_of = [], matcher.space.traits
+    for _ in range(max(1, probes // each)):
+        chosen, enrolled = draw_gallery(population, rng, people=people, photos=photos)
+        templates = population.templates(matcher.index.space, enrolled)
+        sized = matcher.resized(len(chosen), matcher.space.spacing(templates))
+        unused, is_known = ~population.enrol_only, np.isin(population.person, chosen)
+        unused[np.concatenate(enrolled)] = False
+        known, unknown = (np.flatnonzero(unused & kind) for kind in (is_known, ~is_known))
+        probe = np.concatenate([rng.permutation(kind)[:each] for kind in (known, unknown)])
+        found = sized.compare(points[probe], templates)
+        best = found.distances.argmin(axis=1)
+        trials.append(
+            Trial(
+                matcher=sized,
+                probe=probe,
+                nearest=chosen[best],
+                distance=found.distances[np.arange(len(probe)), best],
+                traits=(traits_of(points[probe]), traits_of(templates)[best]),
+                photos=np.array([len(rows) for rows in enrolled])[best],
+                right=chosen[best] == population.person[probe],
+                stranger=~is_known[probe],
+                ruled_out=sized.rules_out(found).all(axis=1) & population.conclusive[probe],
+            )
+        )
+    return trials
+
+
+def draw_gallery(
+    population: Population, rng: np.random.Generator, *, people: int, photos: int
+) -> tuple[Ints, list[Ints]]:
+    """Up to so many people, and up to so many rows to enrol for each.
+
+    People with a photo to spare are chosen first, so that there are misses to count.
+    """
+    order = rng.permutation(population.people)
+    order = order[population.enrollable[order] > 0]
+    chosen = order[np.argsort(population.photos[order] <= photos, kind="stable")][:people]
+    usable = (rows[~population.probe_only[rows]] for rows in (population.rows[p] for p in chosen))
+    return chosen, [rng.permutation(rows)[:photos] for rows in usable]
+
+
+def gallery_sizes(people: int, most: int = _SIZES[-1]) -> list[int]:
+    """Sizes to try among so many people, leaving at least a fifth of them as strangers."""
+    largest = min(people - max(1, people // 5), most)
+    return [size for size in _SIZES if size * 1.5 <= largest] + [largest]
+
+
+def photo_counts(population: Population) -> list[int]:
+    """One photo each, and up to three if enough people then have one to spare."""
+    spare = population.photos[population.photos > 1] - 1
+    return sorted({1, min(3, int(np.quantile(spare, 0.7))) if len(spare) else 1})

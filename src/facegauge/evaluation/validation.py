@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from facegauge.evaluation.adapting import Fitter
-from facegauge.evaluation.identification import Identification, TrialSet, identification
-from facegauge.evaluation.trials import Population, draw_trials, gallery_sizes, photo_counts
-from facegauge.matching.matcher import Strangers
+from facegauge.evaluation.fitter import Fitter
+from facegauge.evaluation.identification import Identification, identification
+from facegauge.evaluation.population import Cohort, Population
+from facegauge.evaluation.trials import draw_trials, gallery_sizes, photo_counts
+from facegauge.matching.matcher import Matcher
 from facegauge.matching.profile import Profile
 
 _FOLDS = 3
@@ -29,20 +30,19 @@ def validate(
     if folds < 2:
         return ()
     splits = [
-        (Fitter(seen, base, rng).fit(lean=lean), held)
+        (Fitter([Cohort([seen])], base, rng).fit(lean=lean)[0], held)
         for seen, held in population.folds(folds, rng)
     ]
     photos, seed = photo_counts(population)[-1], rng.integers(2**32)
 
     def tried(cases: list[tuple[Profile, Population]], size: int) -> Identification:
         draws = np.random.default_rng(seed)
+        gallery = {"people": size, "photos": photos, "probes": 8000}
         drawn = [
-            TrialSet(
-                p, held, draw_trials(held, p.space, draws, people=size, photos=photos, probes=8000)
-            )
-            for p, held in cases
+            (held, draw_trials(held, Matcher(profile=profile), draws, **gallery))
+            for profile, held in cases
         ]
-        return identification(drawn, draws, photos=photos, strangers=Strangers())
+        return identification(drawn, draws, photos=photos)
 
     return tuple(
         Comparison(tried([(before, held) for _, held in splits], size), tried(splits, size))

@@ -14,7 +14,8 @@ import numpy as np
 
 from facegauge.arrays import Floats
 from facegauge.live.settings import TrackerSettings
-from facegauge.matching.matcher import Matcher
+from facegauge.matching.match import Probe, Reason
+from facegauge.matching.matcher import Comparisons, Matcher
 from facegauge.vision import Face
 
 _MAX_OBSERVATIONS = 64  # bounds a track's memory at any frame rate
@@ -54,7 +55,8 @@ class TrackThresholds:
         strangers, settings = self.matcher.strangers, self.settings
         share = settings.first_attempt_share / min(attempts, settings.max_attempts) ** 2
         stricter = replace(strangers, rate=strangers.rate * share)
-        return replace(self.matcher, strangers=stricter).threshold
+        threshold = replace(self.matcher, strangers=stricter).threshold
+        return max(threshold, settings.strictest * self.keeping)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,16 +64,16 @@ class Observation:
     """One run of the recogniser on one face."""
 
     time: float
-    embedding: Floats
+    probe: Probe
     weak: bool  # a side view, or partly hidden
     point: Floats  # in the matcher's space
     distances: Floats  # to everyone enrolled
+    spreads: Floats  # likewise; see `Comparisons`
     face: Face | None = None  # where it was in its frame
 
     @classmethod
-    def of(cls, matcher: Matcher, embedding: Floats, time: float, *, weak: bool) -> "Observation":
-        point = matcher.space.points(matcher.space.prepare(embedding))
-        return cls(time, embedding, weak, point, matcher.index.distances(embedding))
+    def of(cls, matcher: Matcher, probe: Probe, time: float, *, weak: bool) -> "Observation":
+        return cls(time, probe, weak, matcher.point(probe), *matcher.search(probe))
 
 
 @dataclass(eq=False)
@@ -85,7 +87,9 @@ class Evidence:
         default_factory=lambda: deque(maxlen=_MAX_OBSERVATIONS)
     )
     distances: Floats = field(init=False)  # to everyone enrolled, averaged over time
-    point: Floats = field(init=False)  # averaged likewise
+    spreads: Floats = field(init=False)  # averaged likewise
+    point: Floats = field(init=False)  # of the averaged embedding
+    is_stranger: bool = False
     _provisional: bool = False  # the name must pass the naming threshold again
 
     @property
@@ -99,11 +103,19 @@ class Evidence:
 
     @property
     def is_promising(self) -> bool:
-        """Whether a few more observations like the last would give it a name."""
-        last = self.observations[-1].distances
-        if self.row is not None or not last.size:
+        """Whether a few more observations like the last would give it a name, or rule it out."""
+        last = self.observations[-1]
+        if self.row is not None or not last.distances.size:
             return False
-        return bool(last.min() <= self.thresholds.naming(self.attempts))
+        matches = last.distances.min() <= self.thresholds.naming(self.attempts)
+        return bool(matches or (not self.is_stranger and self._rules_out(last)))
+
+    @property
+    def doubt(self) -> Reason:
+        """Why the verdict is `unclear`, if it is."""
+        return self.observations[-1].probe.flaw or (
+            Reason.NEW if self.is_new else Reason.BORDERLINE
+        )
 
     def add(self, observation: Observation) -> None:
         """Takes one more observation, and decides the name again."""
@@ -140,9 +152,7 @@ class Evidence:
             rows = np.flatnonzero(matcher.index.ids == self.thresholds.matcher.index.ids[self.row])
             self.row = int(rows[0]) if rows.size else None
         self.thresholds = thresholds
-        again = [
-            Observation.of(matcher, o.embedding, o.time, weak=o.weak) for o in self.observations
-        ]
+        again = [Observation.of(matcher, o.probe, o.time, weak=o.weak) for o in self.observations]
         self.observations = deque(again, _MAX_OBSERVATIONS)
         self._decide()
 
@@ -154,8 +164,11 @@ class Evidence:
 
     def _decide(self) -> None:
         self._pool()
-        if not self.distances.size:
-            return
+        if self.distances.size:
+            self._decide_name()
+        self.is_stranger = self.row is None and not self.is_new and self._is_far_from_everyone()
+
+    def _decide_name(self) -> None:
         thresholds = self.thresholds
         if self.row is not None:
             own = self.distances[self.row]
@@ -169,9 +182,7 @@ class Evidence:
 
     def _try_naming(self) -> None:
         """Names a face whose latest observations all match, if their average matches too."""
-        settings, kept = self.settings, list(self.observations)
-        start = max(i for i, each in enumerate(kept) if self._age(each) >= settings.confirm_time)
-        latest = kept[start:]
+        settings, latest = self.settings, self._latest()
         worst = np.max([each.distances for each in latest], axis=0)
         row = int(worst.argmin())
         if max(worst[row], self.distances[row]) <= self.thresholds.naming(self.attempts):
@@ -180,6 +191,30 @@ class Evidence:
             # They pass the strictest threshold, so the earlier ones were just poor views.
             self.row, self.observations = row, deque(latest, _MAX_OBSERVATIONS)
             self._pool()
+
+    def _is_far_from_everyone(self) -> bool:
+        """Takes clear evidence to become true. Then a turned head or a nearer frame keeps it."""
+        matcher, slack = (
+            self.thresholds.matcher,
+            self.settings.stranger_slack * self.thresholds.unit,
+        )
+        pooled = Comparisons(self.distances, self.spreads - slack * self.is_stranger)
+        if not matcher.rules_out(pooled).all():
+            return False
+        return self.is_stranger or not matcher.people or all(map(self._rules_out, self._latest()))
+
+    def _rules_out(self, observation: Observation) -> bool:
+        """A resident is seen in many frames, so a poor one must lie further off than in a photo."""
+        probe, thresholds = observation.probe, self.thresholds
+        margin = self.settings.poor_stranger_margin * probe.poorness * thresholds.unit
+        comparisons = Comparisons(observation.distances, observation.spreads + margin)
+        clear = probe.conclusive and not observation.weak
+        return clear and bool(thresholds.matcher.rules_out(comparisons).all())
+
+    def _latest(self) -> list[Observation]:
+        """The fewest recent observations that span `confirm_time`."""
+        kept, span = list(self.observations), self.settings.confirm_time
+        return kept[max(i for i, each in enumerate(kept) if self._age(each) >= span) :]
 
     def _pool(self) -> None:
         """Averages the observations, each weighted by the time it covers, its age and quality."""
@@ -191,5 +226,7 @@ class Evidence:
         weights *= [self._weight(each) for each in kept]
         weights = (weights / weights.sum()).astype(np.float32)
         self.distances = weights @ np.stack([each.distances for each in kept])
-        points = np.stack([each.point for each in kept])
-        self.point = self.thresholds.matcher.space.prepare(weights @ points)
+        self.spreads = weights @ np.stack([each.spreads for each in kept])
+        embedding = weights @ np.stack([each.probe.embedding for each in kept])
+        poorness = float(weights @ [each.probe.poorness for each in kept])
+        self.point = self.thresholds.matcher.space.points(embedding, poorness)

@@ -13,13 +13,17 @@ from facegauge.live.broker import Broker
 from facegauge.live.link import Link
 from facegauge.live.results import Change, Event, Frame
 from facegauge.matching.gauge import Band
+from facegauge.matching.match import Verdict
 
 _OFF = "off"  # the band while nobody is there
 _FILE_BACKLOG = 6  # states; few enough to be sent while closing
 _CLOSING = 2.0  # seconds that a slow broker may add to the end of a run
 
 # Names travel only as JSON values: never in a topic, and never as part of a template.
-_WHO = "value_json.names | join(', ') or ('stranger' if value_json.faces else 'nobody')"
+_WHO = (
+    "value_json.names | join(', ') or "
+    "('stranger' if value_json.strangers else 'unclear' if value_json.faces else 'nobody')"
+)
 _ENTITIES = (
     ("sensor", "band", "value_json.band", {"device_class": "enum", "options": [*Band, _OFF]}),
     ("sensor", "who", f"({_WHO})[:255]", {"icon": "mdi:face-recognition"}),
@@ -104,13 +108,19 @@ class Publisher:
 
 def _state_of(present: Collection[Event]) -> str:
     """The light follows the best-known face, and the longest there among equals."""
-    best = max(present, key=lambda each: list(Band).index(each.band), default=None)
+    best = max(
+        present,
+        key=lambda e: (list(Band).index(e.band), e.verdict is Verdict.STRANGER),
+        default=None,
+    )
     return json.dumps(
         {
             "band": best.band if best else _OFF,
             "name": best and best.name,
+            "verdict": best and best.verdict,
+            "reason": best and best.reason,
             "names": sorted({each.name for each in present if each.name}),
             "faces": len(present),
-            "strangers": sum(each.name is None for each in present),
+            "strangers": sum(each.verdict is Verdict.STRANGER for each in present),
         }
     )

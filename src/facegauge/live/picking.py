@@ -27,7 +27,7 @@ _WAITING = 20.0  # seconds for which it may show none
 _CANDIDATES = 120
 _CROP_SIDE = 640  # pixels kept around a face, at most
 _COPY, _NEAR_COPY = 0.985, 0.96  # similarities of two frames
-_ONE_PERSON = 0.8  # of the threshold for a gallery of one: look-alikes stay further off
+_ONE_PERSON = 0.86  # of the threshold for a gallery of one: look-alikes stay further off
 
 
 class UnfitVideoError(VideoError):
@@ -108,7 +108,7 @@ def _candidates(finder: FaceFinder, source: Source) -> Iterator[_UsableFrame]:
             if outline.mesh_fits and not outline.is_side_view:
                 found, first = found + 1, min(first, time)
                 embedding = finder.describe(photo, outline).embedding
-                quality = Quality.of(photo, outline)
+                quality = outline.quality_in(photo)
                 yield _UsableFrame(time, _cut(photo, outline), embedding, quality, outline.score)
                 due = time + (time - first) / 30
             if found == _CANDIDATES:

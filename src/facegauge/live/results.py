@@ -1,9 +1,10 @@
 """What watching returns. `dataclasses.asdict` gives their JSON."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from facegauge.matching.gauge import Band
+from facegauge.matching.match import Reason, Verdict, label
 from facegauge.people.results import IdentifiedFace
 
 
@@ -13,6 +14,8 @@ class Settled:
 
     name: str | None
     band: Band
+    verdict: Verdict
+    reason: Reason | None = field(compare=False)  # a change of reason alone is no event
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +32,7 @@ class Change(StrEnum):
     """What happened to a face."""
 
     ARRIVED = "arrived"
-    CHANGED = "changed"  # its band or its name
+    CHANGED = "changed"  # its name, band or verdict
     LEFT = "left"
 
 
@@ -43,9 +46,12 @@ class Event:
     track: int
     name: str | None
     band: Band
+    verdict: Verdict
+    reason: Reason | None
 
     def __str__(self) -> str:
-        return f"{self.time:.1f} s: {self.name or 'unknown'} {self.event} ({self.band})"
+        who = label(self.name, self.verdict, self.reason)
+        return f"{self.time:.1f} s: {who} {self.event} ({self.band})"
 
 
 @dataclass(frozen=True, slots=True)

@@ -83,17 +83,25 @@ class TrackerSettings:
     # Giving a name
     confirm_time: float = 0.19
     """Every observation must match for this long: two frames, even at five a second."""
-    first_attempt_share: float = 0.1
+    first_attempt_share: float = 0.3
     """The share of the stranger rate that a face's first attempt at a name may use."""
     max_attempts: int = 10
     """The threshold tightens no further after this many, so a good match is always named."""
+    strictest: float = 0.77
+    """Nor does it fall below this share of the threshold for a photo."""
     attempt_memory: float = 60.0
     """An unnamed face that returns within this time keeps its count of attempts."""
 
+    # Calling a face a stranger
+    poor_stranger_margin: float = 0.2
+    """A clearly poor picture must lie this relative distance beyond a photo's limit."""
+    stranger_slack: float = 0.15
+    """A stranger stays one until they come this relative distance within that limit."""
+
     # Keeping a name
-    same_face: float = 0.72
+    same_face: float = 0.78
     """Within this relative distance of a track, an observation shows the same person."""
-    other_face: float = 1.1
+    other_face: float = 1.19
     """Beyond this relative distance, it clearly shows someone else."""
     takeover_lead: float = 0.1
     """A name is withdrawn when another person is nearer by this relative distance."""

@@ -1,13 +1,14 @@
 """Keeps a face's reading from flickering, and says when it has settled."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 
 from facegauge.live.evidence import Evidence
 from facegauge.live.results import Change, Settled
 from facegauge.live.settings import TrackerSettings
 from facegauge.matching.gauge import GREEN_FROM, YELLOW_FROM, Band
-from facegauge.matching.match import Match
+from facegauge.matching.match import Match, Verdict
+from facegauge.matching.matcher import Comparisons
 
 _CONFIDENCE_RANGES = {
     Band.RED: (0.0, math.nextafter(YELLOW_FROM, 0)),
@@ -27,26 +28,27 @@ class Semaphore:
 
     def read(self, evidence: Evidence, time: float) -> Match:
         """What to show now: red without a name, and never red with one."""
-        matcher, row = evidence.thresholds.matcher, evidence.row
-        if row is None:
-            match = matcher.match_distances(evidence.distances)
-            name, nearest, distance, band = None, match.nearest, match.distance, Band.RED
-            confidence, probability = match.confidence, match.probability
+        pooled = Comparisons(evidence.distances, evidence.spreads)
+        latest, row = evidence.observations[-1].probe, evidence.row
+        match = evidence.thresholds.matcher.decide(pooled, latest, row)
+        if row is not None:
+            band = self._band_of_named(match.confidence, time)
+            now = Settled(match.nearest, band, Verdict.KNOWN, None)
+        elif evidence.is_stranger:
+            now = Settled(None, Band.RED, Verdict.STRANGER, None)
         else:
-            name = nearest = matcher.index.names[row]
-            distance = float(evidence.distances[row])
-            reading = matcher.read(distance, photos=matcher.index.photos[row])
-            confidence, probability = reading.confidence, reading.probability
-            band = self._band_of_named(confidence, time)
-        if Settled(name, band) != self._showing:
-            self._showing, self._since = Settled(name, band), time
-        low, high = _CONFIDENCE_RANGES[band]
-        return Match(name, nearest, distance, min(max(confidence, low), high), band, probability)
+            now = Settled(None, Band.RED, Verdict.UNCLEAR, evidence.doubt)
+        if now != self._showing:
+            self._since = time
+        self._showing = now
+        low, high = _CONFIDENCE_RANGES[now.band]
+        return replace(match, confidence=min(max(match.confidence, low), high), **asdict(now))
 
     def settle(self, time: float, *, seen: bool) -> Change | None:
         """Settles what is showing, if it has lasted. A withdrawn name takes effect at once."""
         before, now = self.settled, self._showing
         if now is None or now == before:
+            self.settled = now  # only its reason may differ
             return None
         withdrawn = before is not None and before.name not in (None, now.name)
         if not (withdrawn or (seen and time - self._since >= self.settings.settle_time)):

@@ -9,7 +9,7 @@ from facegauge.errors import UsageError
 from facegauge.live.address import Source
 from facegauge.live.evidence import Observation, TrackThresholds
 from facegauge.live.latest import LatestMatcher
-from facegauge.live.results import Change, Event, Frame, TrackedFace
+from facegauge.live.results import Change, Event, Frame, Settled, TrackedFace
 from facegauge.live.settings import TrackerSettings
 from facegauge.live.track import Track
 from facegauge.live.tracker import Tracker
@@ -77,9 +77,7 @@ class Watcher:
             for track in tracker.tracks:
                 match = track.semaphore.read(track.evidence, time)
                 if change := track.semaphore.settle(time, seen=track.last_seen == time):
-                    events.append(
-                        Event(change, self._frame, time, track.id, match.name, match.band)
-                    )
+                    events.append(self._event(change, track, match))
                 if not track.hidden:
                     faces.append(self._face(track, match, everyone=everyone))
             faces.sort(key=lambda face: -face.box.area)
@@ -106,10 +104,14 @@ class Watcher:
 
     def _departures(self, tracks: list[Track]) -> list[Event]:
         return [
-            Event(Change.LEFT, self._frame, self._time, track.id, state.name, state.band)
+            self._event(Change.LEFT, track, state)
             for track in tracks
             if (state := track.semaphore.settled)
         ]
+
+    def _event(self, change: Change, track: Track, state: Match | Settled) -> Event:
+        who = (state.name, state.band, state.verdict, state.reason)
+        return Event(change, self._frame, self._time, track.id, *who)
 
     def _face(self, track: Track, match: Match, *, everyone: bool) -> TrackedFace:
         names, pooled = track.evidence.thresholds.matcher.index.names, track.evidence.distances
@@ -120,6 +122,8 @@ class Watcher:
             confidence=match.confidence,
             band=match.band,
             probability=match.probability,
+            verdict=match.verdict,
+            reason=match.reason,
             box=track.candidate.box,
             track=track.id,
             held=track.last_seen != self._time,

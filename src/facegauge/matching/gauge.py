@@ -26,27 +26,14 @@ class Band(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
-    """What one distance means."""
-
-    match: bool
-    confidence: float
-    band: Band
-    probability: float | None = None  # null under a profile that has none
-
-    def __str__(self) -> str:
-        return f"{'match' if self.match else 'no match'}: {self.band}, {self.confidence:.2f}"
-
-
-@dataclass(frozen=True, slots=True)
 class Gauge:
-    """Turns a distance into a reading that a person can act on."""
+    """Turns a distance into a confidence from 0 to 1."""
 
     threshold: float  # at or below this distance a face is named
     distances: tuple[float, ...]  # rising; the gauge is straight between them and flat beyond
     confidences: tuple[float, ...]  # at those distances, falling from 1 to 0
 
-    def read(self, distance: float) -> Reading:
+    def confidence(self, distance: float) -> float:
         if not 0 <= distance < math.inf:
             raise UsageError(f"expected a distance of 0 or more, got {distance}")
         confidence = float(np.interp(distance, self.distances, self.confidences))
@@ -55,7 +42,7 @@ class Gauge:
             # Rounding must never show an unknown face as yellow, or a named one as red.
             below = math.nextafter(YELLOW_FROM, 0)
             confidence = max(confidence, YELLOW_FROM) if match else min(confidence, below)
-        return Reading(match, confidence, Band.of(confidence))
+        return confidence
 
     def distance_at(self, confidence: float) -> float:
         """Where the gauge shows this confidence; for drawing its bands."""

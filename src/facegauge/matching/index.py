@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from facegauge.arrays import EMBEDDING, Floats, Ints
-from facegauge.errors import UsageError
 from facegauge.matching.space import EmbeddingSpace
 
 
@@ -18,6 +17,7 @@ class MeanEmbedding(NamedTuple):
     name: str
     photos: int
     mean: bytes  # values of type EMBEDDING
+    poorness: float = 0.0  # the mean over the photos; see `Probe`
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,15 +30,6 @@ class TemplateIndex:
     photos: list[int] = field(default_factory=list)  # how many each template was made from
     templates: Floats = field(default_factory=lambda: np.empty((0, 0), np.float32))
 
-    @classmethod
-    def of(cls, space: EmbeddingSpace, people: Sequence[tuple[str, Floats]]) -> "TemplateIndex":
-        """From each person's name and embeddings, of shape (photos, dimensions)."""
-        means = [
-            MeanEmbedding(id, name, len(own), space.prepare(own).mean(axis=0).tobytes())
-            for id, (name, own) in enumerate(people)
-        ]
-        return cls(space).updated(means)
-
     def __len__(self) -> int:
         return len(self.names)
 
@@ -50,7 +41,8 @@ class TemplateIndex:
         rows = np.searchsorted(self.ids, ids)
         altered = int((rows < len(self)).sum())
         means = np.frombuffer(b"".join(each.mean for each in changed), EMBEDDING)
-        points = self.space.points(means.reshape(len(changed), -1))
+        poorness = np.array([each.poorness for each in changed])
+        points = self.space.points(means.reshape(len(changed), -1), poorness)
         templates = np.concatenate([self.templates.reshape(-1, points.shape[1]), points[altered:]])
         templates[rows[:altered]] = points[:altered]
         names = self.names + [each.name for each in changed[altered:]]
@@ -59,15 +51,3 @@ class TemplateIndex:
             names[row], photos[row] = each.name, each.photos
         all_ids = np.concatenate([self.ids, ids[altered:]])
         return TemplateIndex(self.space, all_ids, names, photos, templates)
-
-    def distances(self, embedding: Floats) -> Floats:
-        """From one embedding to each person, in the order of `names`."""
-        if not self.names:
-            return np.empty(0, np.float32)
-        if np.shape(embedding) != self.templates.shape[1:]:
-            expected = self.templates.shape[1]
-            raise UsageError(
-                f"expected an embedding of {expected} values, got {np.shape(embedding)}"
-            )
-        probe = self.space.points(self.space.prepare(embedding))
-        return self.space.distances(probe, self.templates)

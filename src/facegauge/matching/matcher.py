@@ -1,24 +1,27 @@
-"""Gives the whole answer about a face: its name, gauge and probability."""
+"""Gives the whole answer about a face: its name, verdict, gauge and probability."""
 
 import math
-from bisect import bisect
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from facegauge.arrays import Floats, Ints
+from facegauge.arrays import Bools, Floats, Ints
 from facegauge.errors import UsageError
 from facegauge.files import StrPath
-from facegauge.matching.gauge import GREEN_FROM, YELLOW_FROM, Band, Gauge, Reading
-from facegauge.matching.index import TemplateIndex
-from facegauge.matching.match import Match, Probe
-from facegauge.matching.profile import FixedBands, MeasuredBands, Profile, Table
+from facegauge.matching.gauge import GREEN_FROM, YELLOW_FROM, Band, Gauge
+from facegauge.matching.index import MeanEmbedding, TemplateIndex
+from facegauge.matching.match import Match, Probe, Reading, Reason, Verdict
+from facegauge.matching.profile import FixedBands, MeasuredBands, Profile
+from facegauge.matching.schema import follow
 from facegauge.matching.space import EmbeddingSpace
 
 STRANGER_RATE = 0.01
 STRANGER_SHARE = 0.5
 _LEAST_THRESHOLD = 0.05  # as a share of the spacing; keeps the gauge's knots in order
+_MOST_ALLOWANCE = 1.2  # more would let in too many relatives
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -37,11 +40,19 @@ class Strangers:
             raise UsageError(f"expected a stranger share between 0 and 1, got {self.share}")
 
 
+class Comparisons(NamedTuple):
+    """Faces against templates. Both arrays have the same shape."""
+
+    distances: Floats
+    spreads: Floats  # how much further apart than usual these two may lie, and be one person
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Matcher:
     """Applies a profile to a gallery of `people`, who lie `spacing` apart on average.
 
-    With an `index` it names faces. Without one it reads distances, by default as a gallery of one.
+    `Matcher.of` gives one that names faces. Made directly, it reads distances, by default as a
+    gallery of one would. It never changes, so any thread may use it.
     """
 
     profile: Profile
@@ -58,93 +69,93 @@ class Matcher:
             profile=profile, people=len(index), spacing=spacing, strangers=strangers, enrolled=index
         )
 
-    @cached_property
-    def index(self) -> TemplateIndex:
-        return self.enrolled or TemplateIndex(self.profile.space)
+    def resized(self, people: int, spacing: float | None = None) -> "Matcher":
+        """The matcher for a gallery of another size, with nobody in its index."""
+        empty = TemplateIndex(self.index.space)
+        return replace(self, people=people, spacing=spacing, enrolled=empty)
 
-    @property
-    def space(self) -> EmbeddingSpace:
-        return self.index.space
-
-    @property
-    def threshold(self) -> float:
-        """A face is named at or below this distance."""
-        return self.gauge.threshold
-
-    def against(self, name: str, embeddings: Floats) -> "Matcher":
+    def against(self, name: str, photos: Sequence[Probe]) -> "Matcher":
         """The matcher for a gallery of this one person, as `verify` uses."""
-        index = TemplateIndex.of(self.space, [(name, np.atleast_2d(embeddings))])
-        return Matcher.of(self.profile, index, self.strangers)
+        mean = self.space.prepare(np.array([each.embedding for each in photos])).mean(axis=0)
+        poorness = float(np.mean([each.poorness for each in photos]))
+        person = MeanEmbedding(0, name, len(photos), mean.tobytes(), poorness)
+        return Matcher.of(
+            self.profile, TemplateIndex(self.index.space).updated([person]), self.strangers
+        )
 
     def match(self, probe: Probe) -> Match:
         """Who this is, if anyone."""
-        return self.match_distances(self.index.distances(probe.embedding))
+        return self.decide(self.search(probe), probe)
 
-    def match_distances(self, distances: Floats) -> Match:
-        """The same, from the distance to each person."""
+    def search(self, probe: Probe) -> Comparisons:
+        """One face against each person, in the order of the index."""
         if not self.index:
-            return Match(None, None, None, 0.0, Band.RED, 0.0)
-        row = int(distances.argmin())
-        nearest, distance = self.index.names[row], float(distances[row])
-        reading = self.read(distance, photos=self.index.photos[row])
-        name = nearest if reading.match else None
-        return Match(name, nearest, distance, reading.confidence, reading.band, reading.probability)
+            return Comparisons(np.empty(0, np.float32), np.empty(0, np.float32))
+        expected = self.space.values(self.index.templates).shape[1:]
+        if (given := np.shape(probe.embedding)) != expected:
+            raise UsageError(f"expected an embedding of {expected[0]} values, got {given}")
+        return self.compare(self.point(probe), self.index.templates)
 
-    @cached_property
-    def gauge(self) -> Gauge:
-        bands = self.profile.bands
-        if isinstance(bands, FixedBands):
-            return Gauge(bands.threshold, (bands.strong, bands.reject), (1.0, 0.0))
-        # A stranger gets one chance per enrolled person, so each may have only its share.
-        per_comparison = math.log10(self.strangers.rate / max(1, self.people))
-        threshold = follow(bands.false_matches, per_comparison) - self.caution
-        threshold = max(threshold, _LEAST_THRESHOLD * bands.spacing)
-        knots = tuple(threshold * share for share in (bands.strong, bands.green, 1, bands.reject))
-        return Gauge(threshold, knots, (1.0, GREEN_FROM, YELLOW_FROM, 0.0))
+    def point(self, probe: Probe) -> Floats:
+        """The face as a point in `space`."""
+        prepared = self.space.prepare(probe.embedding)
+        return self.space.points(prepared, probe.poorness, probe.magnitude)
 
-    @cached_property
-    def crowding(self) -> float:
-        """How much more alike this gallery's people are than the profile's.
+    def compare(self, probes: Floats, templates: Floats) -> Comparisons:
+        """Between points (p, d) or (d,), and points (t, d); of shape (p, t) or (t,)."""
+        space, usual = self.space, self.stranger_distance
+        distances = space.distances(probes, templates)
+        if not space.normalisation:
+            return Comparisons(distances, np.zeros_like(distances))
+        traits = space.traits(probes)[..., None, :], space.traits(templates)
+        limits = (usual + space.normalisation.spread(*traits)) / space.allowances(*traits)
+        return Comparisons(distances, limits - usual)
 
-        People who share a camera, a light and often their looks share them with the strangers
-        who come by. A small gallery cannot show it, and is assumed to be such a home.
-        """
-        bands = self.profile.bands
-        if isinstance(bands, FixedBands):
-            return 0.0
-        if self.spacing is None:
-            return bands.assumed_crowding
-        trust = (self.people - 1) / (self.people - 1 + bands.assumed_weight)
-        seen = bands.spacing - self.spacing
-        return max(0.0, trust * seen + (1 - trust) * bands.assumed_crowding)
+    def rules_out(self, comparisons: Comparisons) -> Bools:
+        """For each comparison, whether the two faces are too far apart to be one person's."""
+        distances, spreads = comparisons
+        return (distances - spreads >= self.stranger_distance) & (distances > self.threshold)
 
-    @cached_property
-    def caution(self) -> float:
-        """How much further off every face is taken to be, for this much crowding."""
-        bands = self.profile.bands
-        return 0.0 if isinstance(bands, FixedBands) else follow(bands.caution, self.crowding)
-
-    @property
-    def is_extrapolated(self) -> bool:
-        """Whether the gallery is larger than any on which the stranger rate was measured."""
-        bands = self.profile.bands
-        return isinstance(bands, MeasuredBands) and self.people > bands.measured_people
+    def decide(self, comparisons: Comparisons, probe: Probe, row: int | None = None) -> Match:
+        """The answer, from a face's comparison with each person; `row` overrides the nearest."""
+        if not self.index:
+            return Match(None, None, None, 0.0, Band.RED, 0.0, Verdict.STRANGER, None)
+        row = int(comparisons.distances.argmin()) if row is None else row
+        nearest, distance = self.index.names[row], float(comparisons.distances[row])
+        points = self.point(probe), self.index.templates[row]
+        probability = self.probability(distance, photos=self.index.photos[row], points=points)
+        ruled_out = probe.conclusive and bool(self.rules_out(comparisons).all())
+        reading = self._reading(distance, probability, ruled_out, probe.flaw)
+        return Match(nearest if reading else None, nearest, distance, *astuple(reading)[1:])
 
     def read(self, distance: float, *, photos: int = 1) -> Reading:
-        """The meaning of the distance to the nearest person, who has `photos` enrolled."""
-        reading = self.gauge.read(distance)
-        probability = self.probability(distance, photos=photos)
-        return reading if probability is None else replace(reading, probability=float(probability))
+        """The meaning of a distance between good pictures of adults, `photos` of them enrolled."""
+        ruled_out = bool(self.rules_out(Comparisons(np.array(distance), np.array(0.0))))
+        return self._reading(distance, self.probability(distance, photos=photos), ruled_out, None)
 
-    def probability(self, distances: Floats | float, *, photos: Ints | int = 1) -> Floats | None:
-        """How often the nearest person is right at these distances; None with fixed bands."""
-        bands = self.profile.bands
+    def probability(
+        self,
+        distances: Floats | float,
+        *,
+        photos: Ints | int = 1,
+        points: tuple[Floats, Floats] | None = None,
+    ) -> Floats | None:
+        """How often the nearest person is right at these distances; None with fixed bands.
+
+        `points` are the probes and their nearest templates, or just the traits of both.
+        """
+        bands, model = self.profile.bands, self.space.normalisation
         if isinstance(bands, FixedBands):
             return None
-        log_odds = math.log((1 - self.strangers.share) / self.strangers.share) + sum(
-            getattr(bands.odds, name) * term
-            for name, term in self.odds_terms(distances, photos).items()
-        )
+        terms = self.odds_terms(distances, photos).items()
+        log_odds = sum(getattr(bands.odds, name) * term for name, term in terms)
+        if model and points:
+            traits = [self.space.traits(each) for each in points]
+            log_odds += model.shift(*traits)
+            log_odds /= 1 + model.softening * model.spread(*traits).clip(0)
+        # For ordinary faces the threshold keeps the odds even. This does so for the rest.
+        log_odds = np.where(distances <= self.threshold, np.maximum(log_odds, 0), log_odds)
+        log_odds += math.log((1 - self.strangers.share) / self.strangers.share)
         probability: Floats = np.exp(-np.logaddexp(0, -log_odds))
         return probability
 
@@ -152,23 +163,86 @@ class Matcher:
         self, distances: Floats | float, photos: Ints | int
     ) -> dict[str, Floats | float]:
         """What each of the profile's odds multiplies."""
-        people = max(1, self.people)
-        is_pair = (photos * people == 1) * 1.0
         return {
             "constant": 1.0,
-            "distance": distances + self.caution,
-            "log_people": math.log(people),
+            "distance": distances + self.margin,
+            "log_people": math.log(max(1, self.people)),
             "inverse_photos": 1 / photos,
-            "pair": is_pair,
-            "pair_distance": is_pair * (distances + self.caution),
+            "inverse_people": 1 / max(1, self.people),
+            "distance_over_photos": (distances + self.margin) / photos,
         }
 
+    def _reading(
+        self, distance: float, stated: Floats | None, ruled_out: bool, flaw: Reason | None
+    ) -> Reading:
+        confidence, match = self.gauge.confidence(distance), distance <= self.threshold
+        verdict = Verdict.KNOWN if match else Verdict.STRANGER if ruled_out else Verdict.UNCLEAR
+        reason = (flaw or Reason.BORDERLINE) if verdict is Verdict.UNCLEAR else None
+        probability = None if stated is None else float(stated)
+        return Reading(match, confidence, Band.of(confidence), probability, verdict, reason)
 
-def follow(table: Table, x: float) -> float:
-    """Reads a table along straight lines; its first and last run on beyond its ends."""
-    row = min(max(bisect(table, x, key=lambda each: each[0]), 1), len(table) - 1)
-    (x0, y0), (x1, y1) = table[row - 1], table[row]
-    return y0 + (y1 - y0) * (x - x0) / (x1 - x0)
+    @cached_property
+    def index(self) -> TemplateIndex:
+        """The people who are enrolled."""
+        return TemplateIndex(self.profile.space) if self.enrolled is None else self.enrolled
+
+    @cached_property
+    def space(self) -> EmbeddingSpace:
+        """The profile's space, with this gallery's allowance for poor pictures."""
+        bands = self.profile.bands
+        if isinstance(bands, FixedBands) or not bands.mixed_false_matches:
+            return self.index.space
+        room = follow(bands.mixed_false_matches, self._log_rate) / (self.threshold + self.margin)
+        return replace(self.index.space, allowance=min(max(room, 1), _MOST_ALLOWANCE))
+
+    @cached_property
+    def threshold(self) -> float:
+        """A face is named at or below this distance."""
+        bands = self.profile.bands
+        if isinstance(bands, FixedBands):
+            return bands.threshold
+        limits = [follow(bands.false_matches, self._log_rate), bands.odds.even(max(1, self.people))]
+        if bands.relatives:  # a stranger has about one close relative, however large the gallery
+            limits.append(follow(bands.relatives, math.log10(self.strangers.rate)))
+        return max(min(limits) - self.margin, _LEAST_THRESHOLD * bands.spacing)
+
+    @property
+    def stranger_distance(self) -> float:
+        """From this distance on, an adult in a good picture is a stranger."""
+        bands = self.profile.bands
+        return bands.reject if isinstance(bands, FixedBands) else bands.stranger_distance
+
+    @cached_property
+    def gauge(self) -> Gauge:
+        bands = self.profile.bands
+        if isinstance(bands, FixedBands):
+            return Gauge(bands.threshold, (bands.strong, bands.reject), (1.0, 0.0))
+        knots = (self.threshold * share for share in (bands.strong, bands.green, 1, bands.reject))
+        return Gauge(self.threshold, tuple(knots), (1.0, GREEN_FROM, YELLOW_FROM, 0.0))
+
+    @cached_property
+    def margin(self) -> float:
+        """How much nearer to each other this gallery's people lie than the profile allows for.
+
+        It shows a camera that no fit has seen, or people who look alike. Strangers who come by
+        share both. Two or three people are little evidence, so they count for less.
+        """
+        bands = self.profile.bands
+        if isinstance(bands, FixedBands) or self.spacing is None:
+            return 0.0
+        trust = (self.people - 1) / (self.people - 1 + bands.spacing_weight)
+        return trust * max(0.0, bands.spacing - self.spacing)
+
+    @property
+    def is_extrapolated(self) -> bool:
+        """Whether the gallery is larger than any on which the stranger rate was measured."""
+        bands = self.profile.bands
+        return isinstance(bands, MeasuredBands) and self.people > bands.measured_people
+
+    @property
+    def _log_rate(self) -> float:
+        # A stranger gets one chance per enrolled person, so each may have only its share.
+        return math.log10(self.strangers.rate / max(1, self.people))
 
 
 def gauge(

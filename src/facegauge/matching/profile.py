@@ -1,33 +1,30 @@
 """A profile: the small JSON file that gives one model's distances their meaning."""
 
 import json
+import math
 import os
+import re
 from functools import cache
-from importlib import resources
-from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import Field, model_validator
 
+from facegauge.arrays import Metric
 from facegauge.errors import ProfileError
-from facegauge.files import StrPath, replacing
-from facegauge.matching.space import EmbeddingSpace, Metric
+from facegauge.files import StrPath, write_file
+from facegauge.formats import JsonFormat
+from facegauge.matching.migrations import to_format_2
+from facegauge.matching.normalisation import Normalisation
+from facegauge.matching.schema import SHIPPED, Curve, Positive, ProfilePart, Vector
+from facegauge.matching.space import EmbeddingSpace
 
-FORMAT = 1
-SHIPPED = ("sface", "djl", "dlib")
+FORMAT = JsonFormat("profile", ProfileError, migrations=[to_format_2])
 _MAX_BYTES = 1_000_000
 
-Positive = Annotated[float, Field(gt=0)]
-Table = Annotated[tuple[tuple[float, float], ...], Field(min_length=2)]  # (x, y), x rising
 
-
-class _Part(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
-
-
-class FixedBands(_Part):
+class FixedBands(ProfilePart):
     """Published constants, the same for any gallery."""
 
     kind: Literal["fixed"] = "fixed"
@@ -42,26 +39,40 @@ class FixedBands(_Part):
         return self
 
 
-class Odds(_Part):
+class Odds(ProfilePart):
     """The log-odds that the nearest person is right, when half of all faces are strangers."""
 
     constant: float
-    distance: Annotated[float, Field(lt=0)]  # applies to the distance plus the caution
+    distance: Annotated[float, Field(lt=0)]
     log_people: float
     inverse_photos: float
-    pair: float = 0.0  # these two apply only to one photo against one, as in verify
-    pair_distance: float = 0.0
+    inverse_people: float = 0.0
+    distance_over_photos: float = 0.0
+
+    @model_validator(mode="after")
+    def _falling(self) -> Self:
+        if self.distance + self.distance_over_photos >= 0:
+            raise ValueError("the odds must fall with the distance")
+        return self
+
+    def even(self, people: float) -> float:
+        """The distance up to which the odds are at least even, for any number of photos."""
+        many = self.constant + self.log_people * math.log(people) + self.inverse_people / people
+        one = (many + self.inverse_photos) / -(self.distance + self.distance_over_photos)
+        return min(many / -self.distance, one) * (1 - 1e-6)  # clear of rounding
 
 
-class MeasuredBands(_Part):
+class MeasuredBands(ProfilePart):
     """A threshold that follows the stranger rate and the gallery."""
 
     kind: Literal["measured"] = "measured"
-    false_matches: Table  # log10 of the share of strangers' comparisons below a distance
-    spacing: Positive  # mean distance between people in that measurement
-    assumed_crowding: float  # how much closer than that a gallery's people are taken to be
-    assumed_weight: Positive  # counted as this many enrolled people
-    caution: Table  # from crowding to how much further off every face is taken to be
+    # Each curve goes from log10 of a share of comparisons to the distance that they fall below.
+    false_matches: Curve  # among strangers
+    mixed_false_matches: Curve | None = None  # among strangers, a poor picture against a good one
+    relatives: Curve | None = None  # between a parent and a child
+    stranger_distance: Positive  # at most 1% of a person's good photos lie further off
+    spacing: Positive  # mean distance between the people who were measured
+    spacing_weight: Positive  # counted as this many enrolled people
     measured_people: int  # beyond this gallery size the promise is extrapolated
     strong: Annotated[float, Field(ge=0)]  # as shares of the threshold: where the gauge is full,
     green: Annotated[float, Field(lt=1)]  # where it turns green,
@@ -72,13 +83,10 @@ class MeasuredBands(_Part):
     def _ordered(self) -> Self:
         if self.strong >= self.green:
             raise ValueError("strong must be less than green")
-        for table in (self.false_matches, self.caution):
-            if any(x0 >= x1 or y0 > y1 for (x0, y0), (x1, y1) in pairwise(table)):
-                raise ValueError("the rows of false_matches and caution must rise")
         return self
 
 
-class EnrolmentLimits(_Part):
+class EnrolmentLimits(ProfilePart):
     """The distances that tell a healthy enrolment from a faulty one."""
 
     own: Positive  # a new photo lies closer than this to its person
@@ -88,31 +96,51 @@ class EnrolmentLimits(_Part):
     loose: Positive  # and above which they do not describe one look
 
 
-class Profile(_Part):
-    """Gives one model's distances their meaning, and is refused for any other model."""
+class Profile(ProfilePart):
+    """Gives one model's distances their meaning, and is refused for any other model.
 
-    format: Literal[1] = 1
+    `calibrate` makes one, and docs/reference/profiles.md describes its fields.
+
+    Example:
+        >>> Profile.load("sface").metric
+        'cosine'
+    """
+
+    format: int = FORMAT.version
     name: str
     model: str
     measured_on: str
     metric: Metric = "cosine"
     bands: Annotated[FixedBands | MeasuredBands, Field(discriminator="kind")]
     limits: EnrolmentLimits | None = None
-    centre: tuple[float, ...] | None = Field(default=None, repr=False)
-    ignored: tuple[tuple[float, ...], ...] = Field(default=(), max_length=64, repr=False)
+    centre: Vector | None = Field(default=None, repr=False)
+    nuisance_directions: tuple[Vector, ...] = Field(default=(), max_length=64, repr=False)
+    normalisation: Normalisation | None = Field(default=None, repr=False)
 
     @model_validator(mode="after")
-    def _orthonormal(self) -> Self:
-        if any(len(row) != len(self.centre or ()) for row in self.ignored):
-            raise ValueError("each row of ignored must be as long as centre")
-        rows = np.array(self.ignored, ndmin=2)
-        if self.ignored and not np.allclose(rows @ rows.T, np.eye(len(rows)), atol=1e-3):
-            raise ValueError("the rows of ignored must have length 1, and be at right angles")
+    def _fits_together(self) -> Self:
+        vectors = [*self.nuisance_directions]
+        if model := self.normalisation:
+            vectors += [model.crowding.linear, model.variability.linear]
+            if self.metric != "cosine":
+                raise ValueError("a normalisation needs the cosine metric")
+        if any(len(each) != len(self.centre or ()) for each in vectors):
+            raise ValueError("every direction must be as long as centre")
+        rows = np.array(self.nuisance_directions, ndmin=2)
+        if rows.size and np.linalg.norm(rows, 2) > 1.001:
+            raise ValueError("nuisance_directions must be at right angles, and no longer than 1")
         return self
 
     @classmethod
     def load(cls, source: "StrPath | Profile") -> "Profile":
-        """A shipped profile by name ("sface", "djl", "dlib"), or a profile file."""
+        """Reads a profile.
+
+        Args:
+            source: The name of a shipped profile ("sface", "djl", "dlib"), or a file's path.
+
+        Raises:
+            ProfileError: The file cannot be read, or is not a valid profile.
+        """
         if isinstance(source, Profile):
             return source
         if isinstance(source, str) and source in SHIPPED:
@@ -127,49 +155,23 @@ class Profile(_Part):
 
     @classmethod
     def parse(cls, text: str | bytes, origin: str = "profile") -> "Profile":
-        """Reads a profile's JSON; `origin` names it in errors."""
-        try:
-            fields = json.loads(text)
-        except (ValueError, RecursionError) as error:
-            raise ProfileError(f"{origin}: not a profile; its JSON is broken ({error})") from error
-        version = fields.get("format") if isinstance(fields, dict) else None
-        if isinstance(version, int) and version > FORMAT:
-            raise ProfileError(
-                f"{origin}: format {version} is newer than {FORMAT}; upgrade facegauge"
-            )
-        try:
-            return cls.model_validate(fields)
-        except ValidationError as error:
-            first = error.errors()[0]
-            where = ".".join(map(str, first["loc"])) or "the file"
-            raise ProfileError(f"{origin}: not a valid profile; {where}: {first['msg']}") from error
+        """Reads a profile's JSON, of any released format; `origin` names it in errors."""
+        return FORMAT.parse(cls, text, origin)
 
     def save(self, path: StrPath) -> None:
-        with replacing(path) as scratch:
-            scratch.write_text(self.model_dump_json(indent=1) + "\n", "utf-8")
-
-    def require_model(self, model: str) -> Self:
-        """This profile, if it was measured for `model`."""
-        if model != self.model:
-            raise ProfileError(
-                f"profile {self.name!r} was measured for the model {self.model!r}, not {model!r}; "
-                "use a profile for this model, or make one with `facegauge calibrate`"
-            )
-        return self
+        """Writes the profile as JSON, whole or not at all."""
+        text = json.dumps(self.model_dump(), indent=1, ensure_ascii=False)
+        lists_of_numbers = r"\[\n[-+.,\de\s]+\]"  # each goes on one line
+        write_file(path, re.sub(lists_of_numbers, lambda m: "".join(m[0].split()), text) + "\n")
 
     @property
     def space(self) -> EmbeddingSpace:
-        centre = None if self.centre is None else np.array(self.centre, "f4")
-        return EmbeddingSpace(
-            self.metric, centre, np.array(self.ignored, "f4") if self.ignored else None
-        )
-
-
-def default_for(model: str) -> Profile | None:
-    """The profile that was measured for exactly this model, if one ships."""
-    return _shipped("sface") if model == "sface" else None
+        """How embeddings are compared under this profile."""
+        centre = None if self.centre is None else np.array(self.centre)
+        rows = np.array(self.nuisance_directions) if self.nuisance_directions else None
+        return EmbeddingSpace(self.metric, centre, rows, self.normalisation)
 
 
 @cache
 def _shipped(name: str) -> Profile:
-    return Profile.parse((resources.files("facegauge") / f"data/profiles/{name}.json").read_bytes())
+    return Profile.parse(SHIPPED[name].read_bytes())

@@ -9,12 +9,12 @@ import numpy as np
 from facegauge.arrays import Floats
 from facegauge.errors import PhotoError
 from facegauge.matching.match import Probe
-from facegauge.matching.matcher import Matcher, Strangers
+from facegauge.matching.matcher import Matcher
 from facegauge.matching.profile import Profile
 from facegauge.people import names
 from facegauge.people.records import Sample
 from facegauge.people.store import Store
-from facegauge.vision import FaceFinder, Photo, PhotoSource, Quality, dominant
+from facegauge.vision import FaceFinder, Photo, PhotoSource, dominant
 from facegauge.vision.batch import apply
 from facegauge.vision.crop import crop_of
 from facegauge.vision.face import NO_FACE
@@ -25,7 +25,6 @@ _COPY_SIMILARITY = 0.99  # copies of a file stay above this; two shots in a row 
 _COPY_GAP = (2 - 2 * _COPY_SIMILARITY) ** 0.5  # the same, as a straight line between unit vectors
 _BLOCK = 128  # photos compared with the rest at once
 _LEAST_SIZE = 24  # pixels; smaller faces resemble each other more than their owners
-PLAINLY_OTHER = Strangers(rate=0.03)  # a little more lenient than naming
 
 
 class Skip(StrEnum):
@@ -97,7 +96,7 @@ def take_sample(finder: FaceFinder, source: PhotoSource) -> Sample | Skipped:
         outline = dominant(outlines)
     except PhotoError as error:
         return Skipped(Skip.AMBIGUOUS, str(error))
-    quality = Quality.of(photo, outline)
+    quality = outline.quality_in(photo)
     if quality.size < _LEAST_SIZE:
         return Skipped(Skip.UNUSABLE, f"the face is only {quality.size} px high; move closer")
     if outline.is_side_view:  # profiles match strangers' profiles, which would break the promise
@@ -188,6 +187,12 @@ def _nearest_earlier(embeddings: Floats, first: int) -> Iterator[tuple[int, int]
         yield from enumerate(nearness.argmax(axis=1).tolist(), start)
 
 
+def plainly_other(profile: Profile) -> float:
+    """Beyond this distance, two good photos show two people."""
+    matcher = Matcher(profile=profile)
+    return max(matcher.threshold, matcher.stranger_distance)
+
+
 def _outsiders(
     embeddings: Floats, members: list[int], waiting: list[int], profile: Profile
 ) -> list[int]:
@@ -196,7 +201,7 @@ def _outsiders(
     A new person starts from the photo that most others agree with; in a tie, the first.
     """
     space = profile.space
-    limit = Matcher(profile=profile, strangers=PLAINLY_OTHER).threshold
+    limit = plainly_other(profile)
     points = space.points(embeddings)
     if waiting and not members:
         voters = points[waiting[:500]]

@@ -1,10 +1,10 @@
 """What identifying and verifying return. `dataclasses.asdict` gives their JSON."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Self
 
 from facegauge.matching.gauge import Band
-from facegauge.matching.match import Match
+from facegauge.matching.match import Match, Reason, Verdict, describe
 from facegauge.vision import Box
 
 
@@ -16,8 +16,7 @@ class IdentifiedFace(Match):
 
     @classmethod
     def of(cls, match: Match, box: Box) -> Self:
-        who = (match.name, match.nearest, match.distance)
-        return cls(*who, match.confidence, match.band, match.probability, box)
+        return cls(**{field.name: getattr(match, field.name) for field in fields(Match)}, box=box)
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,11 +37,14 @@ class Verification:
     confidence: float
     band: Band
     probability: float | None
+    verdict: Verdict  # `known` for one person, `stranger` for two, else `unclear`
+    reason: Reason | None  # why it is unclear
     boxes: tuple[Box | None, Box | None]  # the faces that were compared; None for an embedding
 
     def __bool__(self) -> bool:
         return self.same
 
     def __str__(self) -> str:
-        verdict = "the same person" if self.same else "different people"
-        return f"{verdict} ({self.band}, {self.confidence:.2f})"
+        answers = {Verdict.KNOWN: "the same person", Verdict.STRANGER: "different people"}
+        answer = answers.get(self.verdict) or describe(self.verdict, self.reason)
+        return f"{answer} ({self.band}, {self.confidence:.2f})"

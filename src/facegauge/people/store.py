@@ -5,6 +5,7 @@ import hashlib
 import os
 import sqlite3
 import zlib
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import astuple
 from typing import NamedTuple
@@ -86,8 +87,14 @@ class Store(Database):
         with self.transaction() as sql:
             query = "SELECT id, name, photos, mean FROM people WHERE revision > ?"
             rows = sorted(sql.execute(query, (since,)))
+            query = """SELECT person, size, sharpness, brightness, turn FROM people
+                JOIN photos ON person = people.id WHERE revision > ? AND size IS NOT NULL"""
+            poorness: dict[int, float] = defaultdict(float)
+            for person, *quality in sql.execute(query, (since,)):
+                poorness[person] += Quality(*quality).poorness
             return [
-                MeanEmbedding(id, name, photos, _intact(blob)) for id, name, photos, blob in rows
+                MeanEmbedding(id, name, photos, _intact(blob), poorness.get(id, 0) / photos)
+                for id, name, photos, blob in rows
             ]
 
     def people(self) -> list[Person]:

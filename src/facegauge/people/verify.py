@@ -99,9 +99,11 @@ def model_of_embeddings(model: StrPath | None, profile: Profile | None) -> Model
 
 def compare(matcher: Matcher, a: Side, b: Side) -> Verification:
     """The same as `verify`, for two faces that the matcher's model has described."""
-    match = matcher.against("first", a.probe.embedding).match(b.probe)
+    # The harder face is the probe, so that the order of the two makes no difference.
+    easier, harder = sorted((a.probe, b.probe), key=lambda p: (not p.conclusive, -p.magnitude))
+    match = matcher.against("", [easier]).match(replace(harder, flaw=harder.flaw or easier.flaw))
     assert match.distance is not None
-    meaning = (match.confidence, match.band, match.probability)
+    meaning = (match.confidence, match.band, match.probability, match.verdict, match.reason)
     return Verification(match.name is not None, match.distance, *meaning, (a.box, b.box))
 
 

@@ -28,7 +28,7 @@ def annotate(picture: Image.Image, faces: Sequence[IdentifiedFace]) -> None:
         size = max(11, min((x1 - x0) // 7, max(picture.size) // 30))
         line, colour, font = max(2, size // 6), COLOURS[face.band], _font(size)
         pen.rounded_rectangle(face.box, line * 3, outline=colour, width=line)
-        label = f"{face.name} {face.confidence:.2f}" if face.name else "unknown"
+        label = f"{face.name} {face.confidence:.2f}" if face.name else str(face.verdict)
         width, height = font.getlength(label) + 4 * line, size + 6 * line
         left = max(0, min((x0 + x1 - width) / 2, picture.width - width))
         top = min(y1 + line, picture.height - height)

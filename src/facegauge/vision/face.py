@@ -8,6 +8,8 @@ from typing import NamedTuple, TypeVar
 from facegauge.arrays import Floats
 from facegauge.errors import PhotoError
 from facegauge.vision.geometry import Similarity
+from facegauge.vision.photo import Photo
+from facegauge.vision.quality import Quality
 
 FRAME_SIDE = 112
 # Where the eyes, nose and mouth corners belong in the standard frame (ArcFace's template).
@@ -78,9 +80,11 @@ class DetectedFace:
         off_centre = abs(self.box.centre - middle) / abs(middle)
         return self.box.area * math.exp(-3 * off_centre**2)
 
-    def with_embedding(self, embedding: Floats) -> "Face":
-        place = (self.box, self.score, self.photo_size)
-        return Face(*place, self.marks, self.mesh, self.mesh_fits, embedding)
+    def quality_in(self, photo: Photo) -> Quality:
+        """How well the photo in which it was found shows it."""
+        x0, y0, x1, y1 = self.box
+        frame = photo.warp(self.to_frame, FRAME_SIDE)
+        return Quality.measure(frame, max(x1 - x0, y1 - y0), self.turn)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -88,6 +92,8 @@ class Face(DetectedFace):
     """An outline with the recogniser's description of it."""
 
     embedding: Floats = field(repr=False)  # of length 1
+    magnitude: float  # its length as the network gave it; less for a face that is hard to see
+    quality: Quality
 
 
 AnyFace = TypeVar("AnyFace", bound=DetectedFace)

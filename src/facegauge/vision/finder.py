@@ -94,14 +94,15 @@ class FaceFinder:
         """The outline that `locate` would give this detection, or None if it is no face."""
         return self._networks().search.confirm(photo, detection)
 
-    def describe(self, photo: Photo, outline: DetectedFace) -> Face:
-        """Adds the embedding to an outline."""
-        return outline.with_embedding(self.embed(photo, outline.to_frame))
+    def describe(self, photo: Photo, face: DetectedFace) -> Face:
+        """Adds the embedding and the quality to a face that was found in this photo."""
+        output = self._output(photo, face.to_frame)
+        found = (face.box, face.score, face.photo_size, face.marks, face.mesh, face.mesh_fits)
+        return Face(*found, unit(output), float(output @ output) ** 0.5, face.quality_in(photo))
 
     def embed(self, photo: Photo, to_frame: Similarity) -> Floats:
         """The embedding of the face that `to_frame` brings into the standard frame."""
-        patch = aligned_face(self.spec, photo, to_frame)
-        return unit(self._networks().recogniser(patch)[0].ravel())
+        return unit(self._output(photo, to_frame))
 
     def embed_crop(self, crop: bytes) -> Floats:
         """The embedding of a crop that a gallery kept."""
@@ -144,6 +145,9 @@ class FaceFinder:
         finally:
             for future in running:
                 future.cancel()
+
+    def _output(self, photo: Photo, to_frame: Similarity) -> Floats:
+        return self._networks().recogniser(aligned_face(self.spec, photo, to_frame))[0].ravel()
 
     def _networks(self) -> _Networks:
         """This worker's own networks if it has them, else the ones that all threads share."""

@@ -7,6 +7,7 @@ import numpy as np
 from facegauge.matching.gauge import GREEN_FROM
 from facegauge.matching.matcher import Matcher
 from facegauge.people.gallery import Gallery
+from facegauge.people.identify import probe_of
 from facegauge.people.records import StoredPhoto
 
 MOST_PEOPLE, MOST_PHOTOS = 40, 40  # as many as one chart can show
@@ -70,10 +71,11 @@ def _thinned(person: PersonSpread) -> PersonSpread:
 def _person(matcher: Matcher, row: int, photos: list[StoredPhoto]) -> PersonSpread:
     space = matcher.space
     embeddings = np.stack([photo.sample.embedding for photo in photos])
-    probes, own, others = space.points(embeddings), [], []
+    poorness = np.array([probe_of(photo.sample).poorness for photo in photos])
+    probes, own, others = space.points(embeddings, poorness), [], []
     if len(photos) > 1:
         # A photo is left out of its own template, which it would otherwise flatter.
-        rest = space.points((embeddings.sum(axis=0) - embeddings) / (len(photos) - 1))
+        rest = space.points(*((x.sum(axis=0) - x) / (len(x) - 1) for x in (embeddings, poorness)))
         own = [space.distances(a[None], b[None]).item() for a, b in zip(probes, rest, strict=True)]
     if matcher.people > 1:
         distances = space.distances(probes, matcher.index.templates)

@@ -17,6 +17,7 @@ from facegauge.people.doctor.thresholds import DoctorThresholds, embeddings_of
 from facegauge.people.embeddings import checked
 from facegauge.people.enrolment import Skipped, take_samples
 from facegauge.people.gallery import Gallery
+from facegauge.people.identify import probe_of
 from facegauge.people.model import adopted_in
 from facegauge.people.records import Sample
 from facegauge.vision.sources import Photos, each_photo
@@ -105,7 +106,7 @@ def _medians(matcher: Matcher, samples: list[Sample]) -> Floats:
     """To each person. An even spread of the probes says as much as all, in bounded memory."""
     spread = samples[:: 1 + len(samples) // _MEASURED]
     medians: Floats = np.median(
-        [matcher.index.distances(each.embedding) for each in spread], axis=0
+        [matcher.search(probe_of(each)).distances for each in spread], axis=0
     )
     return medians
 

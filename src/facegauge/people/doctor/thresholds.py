@@ -11,7 +11,7 @@ from facegauge.matching.gauge import GREEN_FROM
 from facegauge.matching.matcher import Matcher
 from facegauge.matching.profile import EnrolmentLimits, FixedBands, Profile
 from facegauge.matching.space import EmbeddingSpace
-from facegauge.people.enrolment import PLAINLY_OTHER
+from facegauge.people.enrolment import plainly_other
 from facegauge.people.records import StoredPhoto
 
 
@@ -26,7 +26,7 @@ class DoctorThresholds:
 
     @classmethod
     def of(cls, profile: Profile) -> Self:
-        stranger = Matcher(profile=profile, strangers=PLAINLY_OTHER).threshold
+        stranger = plainly_other(profile)
         limits = profile.limits or _from_gauge(profile)
         return cls(profile.space, limits, stranger, isinstance(profile.bands, FixedBands))
 

@@ -7,8 +7,8 @@ from fastapi import APIRouter
 from PIL import Image
 
 from facegauge.errors import UsageError
-from facegauge.matching.gauge import Reading
-from facegauge.matching.matcher import Matcher
+from facegauge.matching.match import Reading
+from facegauge.people.identify import probe_of
 from facegauge.people.results import IdentifiedPhoto, Verification
 from facegauge.people.verify import compare, photo_side
 from facegauge.reports.templating import data_uri
@@ -63,7 +63,7 @@ async def verify(service: Served, uploads: Uploads) -> Verification:
 async def gauge(service: Served, distance: float) -> Reading:
     """What a distance means under the gallery's profile, as a gallery of one would answer."""
     matcher = await service.run(service.gallery.matcher)
-    return Matcher(profile=matcher.profile, strangers=matcher.strangers).read(distance)
+    return matcher.resized(1).read(distance)
 
 
 @router.post("/distances", openapi_extra=PHOTO_BODY)
@@ -73,9 +73,8 @@ async def distances(service: Served, upload: OneUpload) -> list[FaceDistances]:
     def measure() -> list[FaceDistances]:
         matcher, measured = service.gallery.matcher(), []
         for face in service.gallery.finder.find(upload.photo()):
-            each = zip(
-                matcher.index.names, matcher.index.distances(face.embedding).tolist(), strict=True
-            )
+            found = matcher.search(probe_of(face)).distances.tolist()
+            each = zip(matcher.index.names, found, strict=True)
             measured.append(FaceDistances(face.box, dict(each)))
         return measured
 

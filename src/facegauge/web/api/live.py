@@ -10,7 +10,7 @@ from fastapi import APIRouter, Path
 from facegauge.animals import Frontality
 from facegauge.errors import PhotoError
 from facegauge.live import Frame
-from facegauge.vision import Box, DetectedFace, Photo, Quality, dominant
+from facegauge.vision import Box, DetectedFace, Photo, dominant
 from facegauge.web.service import Served
 from facegauge.web.uploads import PHOTO_BODY, OneUpload
 
@@ -36,7 +36,7 @@ class Pose:
             float(np.linalg.norm(face.mesh[left] - face.mesh[right]))
             for left, right in (_MOUTH_CORNERS, _OUTER_EYE_CORNERS)
         )
-        faults = list(Quality.of(photo, face).faults)
+        faults = list(face.quality_in(photo).faults)
         return cls(
             face.box, face.turn, face.is_side_view, mouth / eyes, Frontality.of(face), faults
         )

@@ -83,7 +83,7 @@ def _verify(
     gallery: Gallery, source: list[float], targets: list[list[float]]
 ) -> VerifiedEmbeddings:
     first = checked(source, gallery.spec.length)
-    matcher = gallery.matcher().against("source", first)
+    matcher = gallery.matcher().against("source", [Probe(first[0])])
     result = [
         VerifiedEmbedding(target, nearest(matcher, Probe(row), 1)[0].similarity)
         for target, row in zip(targets, checked(targets, first.shape[1]), strict=True)

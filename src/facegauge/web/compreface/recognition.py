@@ -94,7 +94,7 @@ def recognise(gallery: Gallery, upload: Upload, options: Options) -> FoundFaces:
 
 def verify(gallery: Gallery, stored: StoredPhoto, upload: Upload, options: Options) -> FoundFaces:
     """Each face against one stored photo, as a gallery of that photo alone would answer."""
-    matcher = gallery.matcher().against(stored.name, stored.sample.embedding)
+    matcher = gallery.matcher().against(stored.name, [probe_of(stored.sample)])
     result = [
         replace(
             found, subject=stored.name, similarity=nearest(matcher, probe_of(face), 1)[0].similarity
@@ -161,13 +161,11 @@ def nearest(matcher: Matcher, probe: Probe, count: int) -> list[Prediction]:
     """The nearest subjects, nearest first."""
     if not count:
         return []
-    distances = matcher.index.distances(probe.embedding)
+    distances = matcher.search(probe).distances
     rows = np.argpartition(distances, count - 1)[:count]
-    read = matcher.gauge.read
+    confidence = matcher.gauge.confidence
     return [
-        Prediction(
-            matcher.index.names[row], round(read(float(distances[row])).confidence, _DECIMALS)
-        )
+        Prediction(matcher.index.names[row], round(confidence(float(distances[row])), _DECIMALS))
         for row in rows[distances[rows].argsort()]
     ]
 

@@ -10,6 +10,7 @@ const MATCHES = { yellow: "Yellow: a weak match", green: "Green: a strong match"
 const REASONS = {
   small: "The face is too small to tell",
   dark: "It is too dark to tell",
+  new: "Still looking",
   blurred: "The face is too blurred to tell",
   turned: "The face is turned too far to tell",
   covered: "Too much of the face is covered to tell",
