@@ -102,7 +102,7 @@ def test_loosening_is_said_aloud():
     cautious = calibrate(Labelled.of(*synthetic(6, 4, seed=1))).profile
     result = calibrate(Labelled.of(*synthetic(120, 3, seed=2)), profile=cautious)
     assert result.loosened
-    assert result.threshold > Matcher(profile=cautious).threshold
+    assert (thresholds(result.profile) > thresholds(cautious)).any()
     assert any("looser than before" in sentence for sentence in result.advice)
     assert result.proven_people >= 1
 
