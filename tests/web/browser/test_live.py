@@ -2,10 +2,11 @@ import re
 from itertools import combinations, product
 
 import pytest
-from PIL import Image, ImageOps
+from PIL import Image, ImageFilter, ImageOps
 from playwright.sync_api import expect
 
 from facegauge.live import Watcher
+from facegauge.matching.match import Reason
 from tests.web.browser.actions import (
     DESKTOP,
     PHONE,
@@ -112,6 +113,31 @@ def test_a_name_expires_when_server_or_camera_stall(page, visit, camera, barack,
     server.resume.set()
     expect_reading(page, NOT_NAMED, "red")
     assert "Barack" not in page.evaluate("titles")  # the late answer was about him
+
+
+def test_unclear_gives_its_reason_and_never_reads_as_a_stranger(
+    page, visit, barack, demo, tmp_path
+):
+    three = Image.new("RGB", (1230, 480), "grey")
+    for place, (name, blur) in enumerate((("obama_1", 0), ("hopper", 7), ("collins", 0))):
+        three.paste(Image.open(demo[name]).filter(ImageFilter.GaussianBlur(blur)), (410 * place, 0))
+    three.save(path := tmp_path / "three.png")
+    visit()
+    choose(page, "Choose a photo", path)
+    for shown in (".tag", ".chip"):
+        expect(page.locator(shown)).to_have_text(["Barack", "Unclear", "Stranger"])
+    press(page, "Unclear")
+    expect_reading(page, "Unclear", "red")
+    expect(page.locator(".verdict p")).to_have_text("The face is too blurred to tell")
+    colours = "all => all.map((face) => getComputedStyle(face, '::before').borderColor)"
+    assert len(set(page.locator(".face").evaluate_all(colours))) == 3
+
+    explain = """async (reasons) => {
+        const { answerFor } = await import("/static/js/words.js");
+        return reasons.map((reason) => answerFor({ verdict: "unclear", reason }).detail);
+    }"""
+    words = page.evaluate(explain, [None, *map(str, Reason)])
+    assert len(set(words)) == len(words)  # no reason falls back on the words for none
 
 
 def test_live_outlasts_an_outage(page, visit, camera):
