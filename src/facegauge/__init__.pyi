@@ -37,6 +37,8 @@ from .errors import UsageError as UsageError
 from .errors import VideoError as VideoError
 from .evaluation.calibrate import calibrate as calibrate
 from .evaluation.calibration_result import Calibration as Calibration
+from .evaluation.diagnosis import Diagnosis as Diagnosis
+from .evaluation.distance_log import DistanceLog as DistanceLog
 from .evaluation.evaluate import evaluate as evaluate
 from .evaluation.evaluation_result import Evaluation as Evaluation
 from .evaluation.evaluation_result import Group as Group
@@ -58,12 +60,16 @@ from .live.results import Frame as Frame
 from .live.results import TrackedFace as TrackedFace
 from .live.watcher import Watcher as Watcher
 from .live.watcher import watch as watch
+from .matching.forecast import Forecast as Forecast
+from .matching.forecast import GaugeConstants as GaugeConstants
+from .matching.forecast import GaugeReading as GaugeReading
+from .matching.forecast import forecast as forecast
+from .matching.forecast import gauge as gauge
 from .matching.gauge import Band as Band
 from .matching.match import Match as Match
 from .matching.match import Reading as Reading
 from .matching.match import Reason as Reason
 from .matching.match import Verdict as Verdict
-from .matching.matcher import gauge as gauge
 from .matching.profile import Profile as Profile
 from .models.spec import ModelSpec as ModelSpec
 from .people.doctor import Finding as Finding

@@ -135,7 +135,6 @@ def test_one_person_with_two_photos_is_enough_among_others():
 def test_what_cannot_be_calibrated_is_refused():
     embeddings, labels = synthetic(20, 4)
     for faces, reason in (
-        (Labelled.of(embeddings[:20], labels[:20]), "at least 6 people"),
         (Labelled.of(embeddings[::4], labels[::4]), "two photos of one"),
         (Labelled.of(embeddings, np.random.default_rng(0).permutation(labels)), "hardly closer"),
         (Labelled.of(np.ones_like(embeddings), labels), "hardly closer"),

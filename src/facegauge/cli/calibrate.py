@@ -24,6 +24,9 @@ def calibrate(
         str | None,
         typer.Option(metavar="NAME_OR_FILE", help="The profile to start from and compare with."),
     ] = None,
+    people: options.People = None,
+    photos: options.PhotosEach = None,
+    stranger_rate: options.StrangerRate = 0.01,
     model: evaluate.InputModel = None,
     metric: evaluate.InputMetric = None,
     overwrite: options.Overwrite = False,
@@ -32,13 +35,16 @@ def calibrate(
     models: options.Models = None,
     json: options.Json = False,
 ) -> None:
-    """Fit a profile to your own camera or model, and test it on people left out."""
+    """Fit a profile to your own camera or model, and give the constants to ship."""
     from facegauge.evaluation.calibrate import calibrate
     from facegauge.evaluation.dataset import is_gallery
     from facegauge.models.registry import BUILT_IN
 
-    if not (out or adopt):
-        raise UsageError("say where the profile goes: --out FILE.json, --adopt, or both")
+    if not (out or adopt) and people is None:
+        raise UsageError(
+            "say where the profile goes (--out FILE.json, --adopt, or both), or ask for a "
+            "gallery's constants with --people N"
+        )
     source = source or evaluate.existing_gallery(gallery)
     if out:
         if out.suffix.lower() != ".json":
@@ -63,6 +69,9 @@ def calibrate(
         model=model,
         metric=evaluate.metric_of(metric),
         profile=profile,
+        people=1 if people is None else people,
+        photos=1 if photos is None else photos,
+        stranger_rate=stranger_rate,
         name=out.stem if out else "calibrated",
         models=models,
         cluster=cluster,
@@ -85,7 +94,9 @@ def calibrate(
 
 
 def _is_calibrated(path: Path) -> bool:
-    """A profile with fixed bands was written by hand."""
+    """Any other profile with fixed bands was written by hand."""
+    from facegauge.evaluation.diagnosis import UNPROVEN
     from facegauge.matching.profile import FixedBands, Profile
 
-    return not isinstance(Profile.load(path).bands, FixedBands)
+    profile = Profile.load(path)
+    return not isinstance(profile.bands, FixedBands) or profile.measured_on.startswith(UNPROVEN)

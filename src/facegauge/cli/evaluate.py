@@ -25,7 +25,7 @@ Input = Annotated[
     Path | None,
     typer.Argument(
         metavar="INPUT",
-        help="A folder per person, a gallery, or a table of embeddings (CSV, NPZ or JSON Lines); "
+        help="A folder per person, a gallery, or a table of embeddings or of `distance,same`; "
         "by default, your gallery.",
     ),
 ]

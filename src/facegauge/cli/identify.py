@@ -124,27 +124,44 @@ def verify(
 
 
 def gauge(
-    distance: Annotated[float, typer.Argument(metavar="DISTANCE", help="From any face model.")],
+    distance: Annotated[
+        float | None, typer.Argument(metavar="[DISTANCE]", help="From any face model.")
+    ] = None,
     profile: options.ProfileName = "sface",
+    people: options.People = None,
+    photos: options.PhotosEach = None,
     stranger_rate: options.StrangerRate = 0.01,
     stranger_share: options.StrangerShare = 0.5,
     json: options.Json = False,
 ) -> None:
-    """Turn a distance into a reading. Needs no model."""
-    from facegauge.matching.matcher import gauge
+    """Turn a distance into a reading, or give the constants for a gallery. Needs no model."""
+    from facegauge.matching.forecast import forecast, gauge
 
-    reading = gauge(
-        distance,
-        profile=profile or "sface",
-        stranger_rate=stranger_rate,
-        stranger_share=stranger_share,
-    )
+    sized = distance is None or people is not None or photos is not None
+    people, photos = (1 if count is None else count for count in (people, photos))
+    profile = profile or "sface"
+    expected = forecast(profile, people=people, photos=photos, stranger_rate=stranger_rate)
+    reading = None
+    if distance is not None:
+        reading = gauge(
+            distance,
+            profile=profile,
+            people=people,
+            photos=photos,
+            stranger_rate=stranger_rate,
+            stranger_share=stranger_share,
+        )
     if json:
-        emit(reading)
-    else:
+        emit(expected if reading is None else reading)
+    elif reading is not None:
         verdict = styled(_answer(reading, "Match", "No match"), "bold")
         details = _details(distance, reading.probability, "the same")
         show(meter(reading.confidence, reading.band), " ", verdict, styled(details, "dim"))
+    if sized:
+        for line in [] if json else str(expected).splitlines():
+            show(line)
+        for warning in expected.warnings:
+            note(warning)
 
 
 def _answer(result: "Reading | Verification", yes: str, no: str) -> str:

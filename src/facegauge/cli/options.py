@@ -44,6 +44,12 @@ StrangerRate = Annotated[
     float,
     typer.Option("--stranger-rate", metavar="SHARE", help="Name at most this share of strangers."),
 ]
+People = Annotated[
+    int | None, typer.Option("--people", metavar="N", help="How many people your gallery holds.")
+]
+PhotosEach = Annotated[
+    int | None, typer.Option("--photos", metavar="K", help="How many photos each of them has.")
+]
 StrangerShare = Annotated[
     float,
     typer.Option(

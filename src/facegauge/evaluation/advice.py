@@ -109,5 +109,12 @@ def _groups(result: Evaluation) -> Iterator[str]:
 
 def _input(result: Evaluation) -> Iterator[str]:
     yield from omissions(result.left_out)
-    if result.photos > MOST_PHOTOS and not result.ten_fold:
+    if result.photos is None:
+        yield (
+            "A log shows single comparisons. For the threshold and the misses in a gallery, run "
+            "`facegauge calibrate` on it with --people."
+        )
+        if result.people is None:
+            yield "The log names nobody, so the intervals take each row to be different people."
+    elif result.photos > MOST_PHOTOS and not result.ten_fold:
         yield f"Strangers' pairs come from a random {MOST_PHOTOS:,} of the photos."

@@ -1,33 +1,38 @@
-"""Fits a profile to the user's own labelled faces."""
+"""Fits a profile to the user's own labelled faces, or to distances that their app has logged."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from itertools import takewhile
+from typing import NamedTuple
 
 import numpy as np
 
-from facegauge.arrays import Metric
+from facegauge.arrays import Floats, Metric
 from facegauge.errors import FacegaugeError
+from facegauge.evaluation import calibration_advice
 from facegauge.evaluation.calibration_result import Calibration
-from facegauge.evaluation.dataset import Dataset, Source, open_dataset
-from facegauge.evaluation.fitter import OWN_TAIL_FROM, Fitter
-from facegauge.evaluation.intervals import share
-from facegauge.evaluation.labelled import Labelled, omissions
+from facegauge.evaluation.dataset import Dataset, Source, log_in, model_of_table, open_dataset
+from facegauge.evaluation.diagnosis import UNPROVEN, Diagnosis, unproven_bands
+from facegauge.evaluation.distance_log import DistanceLog
+from facegauge.evaluation.fitter import Fitter
+from facegauge.evaluation.labelled import omissions
+from facegauge.evaluation.log_fitting import equivalent_people, fit_log
+from facegauge.evaluation.own_distances import distances_to_templates
 from facegauge.evaluation.pairs import Pairs, all_pairs
-from facegauge.evaluation.population import Cohort, Population
+from facegauge.evaluation.population import Cohort
 from facegauge.evaluation.roc import RocCurve
-from facegauge.evaluation.trials import gallery_sizes
 from facegauge.evaluation.validation import Comparison, validate
 from facegauge.evaluation.verification import USUAL_THRESHOLD
 from facegauge.files import StrPath
-from facegauge.matching.matcher import STRANGER_RATE, Matcher
+from facegauge.matching.forecast import check_size, forecast
+from facegauge.matching.matcher import STRANGER_RATE, Strangers
 from facegauge.matching.profile import FixedBands, MeasuredBands, Profile
+from facegauge.models.spec import ModelSpec
 from facegauge.people.profiles import profile_for
 from facegauge.progress import Progress
 
-_LEAST_PEOPLE = 6  # with no measured profile to lean on
+LEAST_PEOPLE = 6  # to measure a threshold, with no measured profile to lean on
 _LEAST_AUC = 0.75
-_MANY_MISSED = 0.1
+_SIZES = (1, 10, 100, 1000, 10_000)
 
 
 def calibrate(
@@ -36,156 +41,199 @@ def calibrate(
     model: StrPath | None = None,
     metric: Metric | None = None,
     profile: StrPath | Profile | None = None,
+    people: int = 1,
+    photos: int = 1,
+    stranger_rate: float = STRANGER_RATE,
     name: str = "calibrated",
     models: StrPath | None = None,
     cluster: str | None = None,
     progress: Progress | None = None,
     seed: int = 0,
 ) -> Calibration:
-    """A profile for these faces' model and camera; save `.profile`, or let a gallery adopt it.
+    """Fits a profile to a model and camera, and says what to ship for a gallery of a given size.
+
+    With fewer than six people and no measured profile to lean on, it gives a diagnosis and
+    fixed bands that are marked as unproven.
 
     Args:
-        source: A folder per person, a gallery, a table of embeddings, or `Labelled.of(...)`.
+        source: A folder per person, a gallery, a table of embeddings, a table of `distance` and
+            `same`, `Labelled.of(...)` or `DistanceLog.of(...)`.
         model: The model to run on photos, or the name of the one that made a table.
         metric: How a table's embeddings are compared; by default as `profile` says, else cosine.
         profile: The profile to start from and compare with; by default the model's own, if any.
+        people: How many people your gallery will hold. The profile serves any size; this and
+            the next two choose what `threshold` and `forecast` are given for.
+        photos: How many photos each of them will have.
+        stranger_rate: At most this share of strangers may get a name.
         name: What the new profile is called.
+        models: A folder of model files; by default FACEGAUGE_MODELS, else they are downloaded.
+        cluster: A Dask scheduler's address, to embed photos there.
+        progress: Wraps the photos as they are read, as `tqdm` does.
+        seed: For drawing galleries and pairs.
+
+    Returns:
+        A `Calibration`. Save its `profile`, let a gallery adopt that, or ship its `forecast`.
+
+    Raises:
+        FacegaugeError: The source cannot be read, or its distances do not tell people apart.
+
+    Example:
+        >>> result = calibrate("distances.csv", people=50)
+        >>> print(result.forecast.constants)
     """
-    with open_dataset(
-        source,
-        model=model,
-        metric=metric,
-        profile=profile,
-        models=models,
-        cluster=cluster,
-        progress=progress,
-    ) as dataset:
-        faces, rng = dataset.faces, np.random.default_rng(seed)
-    before = dataset.profile or _usual_rule(dataset)
-    # A gallery's adopted profile may come from these very faces, so it is no ground to lean on.
-    base = before if profile is not None else profile_for(dataset.model) or _usual_rule(dataset)
+    check_size(people, photos)
+    wanted = _Wanted(name, people, photos, Strangers(rate=stranger_rate).rate)
+    rng = np.random.default_rng(seed)
+    if log := log_in(source):
+        chosen = None if profile is None else Profile.load(profile)
+        spec = model_of_table(model, metric, chosen)
+        result = _from_log(log, spec, profile_for(spec, chosen) or _usual_rule(spec), wanted, rng)
+    else:
+        with open_dataset(
+            source,
+            model=model,
+            metric=metric,
+            profile=profile,
+            models=models,
+            cluster=cluster,
+            progress=progress,
+        ) as dataset:
+            # An adopted profile may come from these very faces, so it is no ground to lean on.
+            base = dataset.profile if profile is not None else profile_for(dataset.model)
+        result = _from_faces(dataset, base or _usual_rule(dataset.model), wanted, rng)
+    doubts = () if result.unproven else result.forecast.warnings
+    standing = calibration_advice.standing(result)
+    return replace(result, advice=(*result.advice, *doubts, *standing))
+
+
+class _Wanted(NamedTuple):
+    name: str
+    people: int
+    photos: int
+    stranger_rate: float
+
+
+def _from_faces(
+    dataset: Dataset, base: Profile, wanted: _Wanted, rng: np.random.Generator
+) -> Calibration:
+    faces, before = dataset.faces, dataset.profile or base
     everyone = faces.population(base.space)
     pairs = all_pairs(everyone, base.space, rng, kept=20_000)
     population = everyone.only(np.flatnonzero(everyone.enrollable))
-    _check_enough(dataset, base, population, pairs)
-
-    fitted, lean = Fitter([Cohort([population])], base, rng).fit()
-    photos, people = len(population.person), population.people
-    origin = f"{photos:,} photos of {people:,} people in {faces.source}"
-    origin += f", leaning on the profile {base.name}." if lean else "."
-    labels = {"name": name, "model": dataset.model.identity, "measured_on": origin}
-    fitted = fitted.model_copy(update=labels)
-    loosened = _loosened(before, fitted, population) if dataset.profile else None
-    validation = validate(population, before, base, rng, lean=lean)
-    result = Calibration(
-        profile=Profile.parse(fitted.model_dump_json(), faces.source),  # as its file will read
-        source=faces.source,
-        model=dataset.model.name,
-        metric=dataset.model.metric,
-        people=people,
-        photos=photos,
+    origin = f"{len(population.person):,} photos of {population.people:,} people in {faces.source}"
+    diagnosis, fitted, lean = None, None, False
+    if population.people < LEAST_PEOPLE:
+        own, others = distances_to_templates(population, base.space)
+        diagnosis, fitted = _from_few(own, others, base, faces.source)
+    validation: tuple[Comparison, ...] = ()
+    loosened = None
+    if fitted is None:
+        _check_separation(pairs, faces.source)
+        fitted, lean = Fitter([Cohort([population])], base, rng).fit()
+        validation = validate(population, before, base, rng, lean=lean)
+        if dataset.profile:
+            loosened = calibration_advice.loosened(before, fitted, population)
+    proven = takewhile(lambda row: row.after.strangers_named.high <= STRANGER_RATE, validation)
+    doubles = calibration_advice.doubles(faces, pairs)
+    return replace(
+        _result(fitted, dataset.model, wanted, faces.source, origin, base.name if lean else None),
+        people=population.people,
+        photos=len(population.person),
         left_out=faces.left_out,
         before=before.name,
-        leans_on=base.name if lean else None,
-        threshold=Matcher(profile=fitted).threshold,
         loosened=loosened is not None,
-        proven_people=max((row.after.people for row in takewhile(_proves, validation)), default=0),
+        proven_people=max((row.after.people for row in proven), default=0),
         validation=validation,
-        advice=(),
+        diagnosis=diagnosis,
+        advice=(*doubles, *filter(None, [loosened]), *omissions(faces.left_out)),
     )
-    advice = (*_doubles(faces, pairs), *filter(None, [loosened]), *_standing(result))
-    return replace(result, advice=(*advice, *omissions(faces.left_out)))
 
 
-def _usual_rule(dataset: Dataset) -> Profile:
+def _from_log(
+    log: DistanceLog, model: ModelSpec, base: Profile, wanted: _Wanted, rng: np.random.Generator
+) -> Calibration:
+    diagnosis, fitted = None, None
+    if equivalent_people(log) < LEAST_PEOPLE:
+        own, others = log.distance[log.same], log.distance[~log.same]
+        diagnosis, fitted = _from_few(own, others, base, log.source)
+    if fitted is None:
+        pairs = log.pairs(rng)
+        _check_separation(pairs, log.source)
+        fitted = fit_log(log, pairs, base)
+    leans_on = base.name if isinstance(base.bands, MeasuredBands) else None
+    origin = f"{len(log.same):,} distances in {log.source}"
+    return replace(
+        _result(fitted, model, wanted, log.source, origin, leans_on),
+        people=log.people,
+        distances=len(log.same),
+        before=base.name,
+        diagnosis=diagnosis,
+    )
+
+
+def _from_few(
+    own: Floats, others: Floats, base: Profile, source: str
+) -> tuple[Diagnosis, Profile | None]:
+    """The diagnosis, and unproven bands unless there is a measured profile to lean on."""
+    if np.median(own) >= np.median(others):
+        raise _not_separated(source)
+    diagnosis = Diagnosis.of(own, others, base.metric, base.limits)
+    if isinstance(base.bands, MeasuredBands):
+        return diagnosis, None
+    return diagnosis, base.model_copy(update={"bands": unproven_bands(own, others)})
+
+
+def _result(
+    fitted: Profile,
+    model: ModelSpec,
+    wanted: _Wanted,
+    source: str,
+    origin: str,
+    leans_on: str | None,
+) -> Calibration:
+    """What every calibration has, whatever it was fitted on."""
+    if unproven := isinstance(fitted.bands, FixedBands):
+        origin = f"{UNPROVEN} only {origin}"
+    origin += f", leaning on the profile {leans_on}." if leans_on else "."
+    labels = {"name": wanted.name, "model": model.identity, "measured_on": origin}
+    # Parsed again, so that it is exactly what its file will hold.
+    profile = Profile.parse(fitted.model_copy(update=labels).model_dump_json(), source)
+    chosen, *sizes = (
+        forecast(profile, people=size, photos=wanted.photos, stranger_rate=wanted.stranger_rate)
+        for size in (wanted.people, *(() if unproven else _SIZES))
+    )
+    return Calibration(
+        profile=profile,
+        source=source,
+        model=model.name,
+        metric=model.metric,
+        leans_on=leans_on,
+        threshold=chosen.threshold,
+        forecast=chosen,
+        sizes=tuple(sizes),
+        unproven=unproven,
+    )
+
+
+def _usual_rule(model: ModelSpec) -> Profile:
     """What people use for want of a profile; never more than a baseline."""
     return Profile(
         name="the usual 1 - distance / 0.6",
-        model=dataset.model.name,
+        model=model.name,
         measured_on="",
-        metric=dataset.model.metric,
+        metric=model.metric,
         bands=FixedBands(strong=0, reject=USUAL_THRESHOLD, threshold=USUAL_THRESHOLD),
     )
 
 
-def _proves(row: Comparison) -> bool:
-    return row.after.strangers_named.high <= STRANGER_RATE
-
-
-def _check_enough(dataset: Dataset, base: Profile, population: Population, pairs: Pairs) -> None:
-    source = dataset.faces.source
-    if not isinstance(base.bands, MeasuredBands) and population.people < _LEAST_PEOPLE:
-        raise FacegaugeError(
-            f"{source}: the model {dataset.model.name!r} has no measured profile to lean on, so "
-            f"calibrating needs at least {_LEAST_PEOPLE} people, and {OWN_TAIL_FROM} are better; "
-            f"got {population.people}. One photo each is enough for the extra ones"
-        )
+def _check_separation(pairs: Pairs, source: str) -> None:
     if RocCurve.of(pairs.distance, pairs.same, pairs.weight).auc < _LEAST_AUC:
-        raise FacegaugeError(
-            f"{source}: one person's photos lie hardly closer than strangers' do; check that the "
-            "names belong to the faces, with `facegauge evaluate`"
-        )
+        raise _not_separated(source)
 
 
-def _loosened(before: Profile, after: Profile, population: Population) -> str | None:
-    """Says where the threshold has grown most, if anywhere."""
-
-    def threshold(profile: Profile, size: int) -> float:
-        space = profile.space
-        spacing = (
-            space.spacing(population.templates(space, population.rows[:500])) if size > 1 else None
-        )
-        return Matcher(profile=profile, people=size, spacing=spacing).threshold
-
-    sizes = gallery_sizes(population.people)
-    changes = [(threshold(before, size), threshold(after, size), size) for size in sizes]
-    old, new, size = max(changes, key=lambda change: change[1] - change[0])
-    if new <= old * 1.001:
-        return None
-    return (
-        f"The threshold is looser than before: {new:.3g} against {old:.3g}, with {size:,} "
-        "enrolled. That suits strangers like these people, on this camera, and may not suit others."
+def _not_separated(source: str) -> FacegaugeError:
+    return FacegaugeError(
+        f"{source}: one person's photos lie hardly closer than strangers' do; check that the "
+        "names belong to the faces, with `facegauge evaluate`, and that no similarity was "
+        "logged as a distance"
     )
-
-
-def _doubles(faces: Labelled, pairs: Pairs) -> Iterator[str]:
-    """One person under two names passes for a look-alike, and tightens the threshold for all."""
-    nearest = int(np.argmin(pairs.same))
-    if pairs.distance[nearest] < np.median(pairs.distance[pairs.same]):
-        first, second = sorted(faces.names[each[nearest]] for each in pairs.people)
-        yield (
-            f"{first} and {second} lie closer than most photos of one person do. If a photo has "
-            "the wrong name, mend that and calibrate again; `facegauge evaluate` lists such pairs."
-        )
-
-
-def _standing(result: Calibration) -> Iterator[str]:
-    """What this much data can and cannot prove."""
-    rate, people = share(STRANGER_RATE), f"{result.people:,} people"
-    if result.leans_on:
-        yield (
-            f"{people} cannot justify a looser threshold than that of {result.leans_on}, so it is "
-            "kept, or tightened where they ask for it. The gauge and the probability are adapted."
-        )
-    rests = f"the profile {result.leans_on}" if result.leans_on else "a cautious extrapolation"
-    if result.proven_people:
-        yield (
-            f"{people} prove the stranger rate of {rate} for galleries of up to "
-            f"{result.proven_people:,}; for larger ones it rests on {rests}."
-        )
-    else:
-        yield f"{people} are too few to prove a stranger rate of {rate}; it rests on {rests}."
-    rows = [each.after for each in result.validation]
-    if not rows:
-        yield "With fewer than four people none could be held out, so the fit was not validated."
-    elif (named := max(row.strangers_named.value for row in rows)) > STRANGER_RATE:
-        yield (
-            f"Up to {share(named)} of held-out strangers were named. The profile was then fitted "
-            "on everyone, so it allows for those look-alikes, but perhaps not for new ones: add "
-            "more people, or lower --stranger-rate."
-        )
-    if (missed := max((r.missed.value for r in rows if r.missed), default=0)) > _MANY_MISSED:
-        yield (
-            f"Keeping strangers out cost up to {share(missed)} of true matches. More people to "
-            "calibrate on, or clearer photos, would lower that."
-        )

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from facegauge.arrays import Metric
 from facegauge.errors import FacegaugeError, UsageError
+from facegauge.evaluation.distance_log import DistanceLog, read_distance_log
 from facegauge.evaluation.labelled import Labelled
 from facegauge.evaluation.labelled_photos import embed_photos, photos_by_person
 from facegauge.evaluation.labelled_tables import read_embeddings
@@ -22,7 +23,9 @@ from facegauge.people.profiles import profile_for
 from facegauge.progress import Progress
 from facegauge.vision import FaceFinder
 
-Source = StrPath | Gallery | Labelled  # a path is a folder per person, a gallery or a table
+Source = (
+    StrPath | Gallery | Labelled | DistanceLog
+)  # a path is a folder per person, a gallery or a table
 
 UNNAMED = "custom"  # the model of a table, unless the user or their profile names it
 _SQLITE = b"SQLite format 3\0"
@@ -57,6 +60,7 @@ def open_dataset(
 ) -> Iterator[Dataset]:
     """Gathers the faces. A gallery that is opened here stays open, for its crops, in the block."""
     chosen = None if profile is None else Profile.load(profile)
+    assert not isinstance(source, DistanceLog)
     if isinstance(source, Gallery):
         yield _dataset(Labelled.from_gallery(source), model, metric, chosen)
     elif isinstance(source, Labelled):
@@ -79,6 +83,25 @@ def open_dataset(
         yield _dataset(read_embeddings(source), model, metric, chosen)
 
 
+def log_in(source: Source) -> DistanceLog | None:
+    """The logged distances, if that is what the source holds."""
+    if isinstance(source, DistanceLog):
+        return source
+    if isinstance(source, Gallery | Labelled) or is_gallery(source) or Path(source).is_dir():
+        return None
+    return read_distance_log(source)
+
+
+def model_of_table(
+    model: StrPath | None, metric: Metric | None, chosen: Profile | None
+) -> ModelSpec:
+    """Only the user can say what made a table, so it never falls to the default model."""
+    return find_model(
+        model or (chosen.model if chosen else UNNAMED),
+        metric or (chosen.metric if chosen else None),
+    )
+
+
 def is_gallery(path: StrPath) -> bool:
     """Whether this is a gallery's file. Raises an error if there is nothing there to read."""
     if Path(path).is_dir():
@@ -93,7 +116,7 @@ def is_gallery(path: StrPath) -> bool:
     except OSError as error:
         raise FacegaugeError(
             f"{path}: {error.strerror}; give a folder per person, a gallery, or a table of "
-            "embeddings (CSV, NPZ or JSON Lines)"
+            "embeddings or distances (CSV, JSON or NPZ)"
         ) from error
 
 
@@ -108,11 +131,7 @@ def _dataset(
                 "distance; leave out the model and the metric"
             )
     else:
-        # Only the user can say what made a table, so it never falls to the default model.
-        named = find_model(
-            model or (chosen.model if chosen else UNNAMED),
-            metric or (chosen.metric if chosen else None),
-        )
+        named = model_of_table(model, metric, chosen)
         spec = replace(named, length=faces.embeddings.shape[1])
         if named.profile and spec.signature.conflict(named.signature):
             raise UsageError(

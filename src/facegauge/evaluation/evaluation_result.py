@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 from facegauge.arrays import Metric
 from facegauge.evaluation.identification import Identification
 from facegauge.evaluation.intervals import share
-from facegauge.evaluation.labelled import LeftOut
+from facegauge.evaluation.labelled import LeftOut, size_of_input
 from facegauge.evaluation.plots import Plots
 from facegauge.evaluation.roc import FoldAccuracy
 from facegauge.evaluation.verification import CalibrationMetrics, Errors, Separation
 from facegauge.matching.gauge import Band
+from facegauge.matching.matcher import STRANGER_RATE
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,28 +37,33 @@ class Group:
 class Evaluation:
     """How a model and its profile fare on labelled faces; `evaluation_report` makes it a page."""
 
-    source: str
+    source: str = ""
     model: str
     metric: Metric
     profile: str | None  # its name; null if the model has none, and then so are the scores
-    stranger_rate: float
-    people: int
-    photos: int
+    stranger_rate: float = STRANGER_RATE
+    people: int | None = None
+    photos: int | None = None
     own_pairs: int
     stranger_pairs: int
-    left_out: tuple[LeftOut, ...]
+    left_out: tuple[LeftOut, ...] = ()
     separation: Separation
     errors: Errors  # as `verify` decides; without a profile, at the equal-error threshold
-    ten_fold: FoldAccuracy | None  # null without a list of pairs
-    identification: tuple[Identification, ...]
+    ten_fold: FoldAccuracy | None = None  # null without a list of pairs
+    identification: tuple[Identification, ...] = ()
     probability: CalibrationMetrics | None  # null under fixed bands
     gauge: CalibrationMetrics | None
     usual_formula: CalibrationMetrics
-    groups: tuple[Group, ...]
+    groups: tuple[Group, ...] = ()
     hardest_own: tuple[HardPair, ...]
     hardest_strangers: tuple[HardPair, ...]
     advice: tuple[str, ...] = ()
     plots: Plots = field(repr=False)
+
+    @property
+    def size(self) -> str:
+        """How much was measured, in words."""
+        return size_of_input(self.people, self.photos, self.own_pairs + self.stranger_pairs)
 
     @property
     def most_strangers_named(self) -> Identification | None:
@@ -95,7 +101,7 @@ class Evaluation:
             figures[f"Group {group.name}"] = f"missed {missed or '–'}, false matches {false or '–'}"
         width = max(map(len, figures))
         head = (
-            f"{self.source}: {self.photos:,} photos of {self.people:,} people; model {self.model}, "
+            f"{self.source}: {self.size}; model {self.model}, "
             f"{self.metric} distance, profile {self.profile or 'none'}"
         )
         return "\n".join([head, *(f"  {k:<{width}}  {v}" for k, v in figures.items() if v)])

@@ -129,3 +129,9 @@ def short_name(path: StrPath) -> str:
     """The last part of a path: reports and profiles get passed on, and need not show the rest."""
     name = os.path.basename(os.path.abspath(path))  # noqa: PTH100, PTH119 (keeps a link's name)
     return name.encode(errors="replace").decode()
+
+
+def size_of_input(people: int | None, photos: int | None, distances: int | None) -> str:
+    """Such as "80 photos of 20 people"."""
+    amount = f"{distances:,} distances" if photos is None else f"{photos:,} photos"
+    return f"{amount} of {people:,} people" if people else amount

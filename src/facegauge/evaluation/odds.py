@@ -6,7 +6,9 @@ import numpy as np
 
 from facegauge.arrays import Floats
 from facegauge.evaluation.normalising import pair_features, pair_weights, without
+from facegauge.evaluation.pairs import Pairs
 from facegauge.evaluation.regression import logistic_regression
+from facegauge.evaluation.scores import balanced
 from facegauge.evaluation.tail import rounded
 from facegauge.evaluation.trials import Trial
 from facegauge.matching.normalisation import AVERAGING
@@ -62,6 +64,25 @@ def fit_odds(
         model = model.model_copy(update={"shift": pair_weights(shift, -float(shift @ typical))})
     bands = bands.model_copy(update={"odds": Odds(**odds)})
     return profile.model_copy(update={"bands": bands, "normalisation": model})
+
+
+def fit_pair_odds(start: Odds, pairs: Pairs, *, ridge: float) -> Odds:
+    """The same from single comparisons. Each of N people enrolled then starts from odds of 1/N."""
+    features = np.column_stack([np.ones(len(pairs.distance)), pairs.distance])
+    first, weights = np.array([start.constant, start.distance]), balanced(pairs.same, pairs.weight)
+    basis = _whitening(features, weights)
+    change = basis @ logistic_regression(
+        features @ basis,
+        pairs.same * 1.0,
+        weights,
+        ridge=ridge,
+        offset=features @ first,
+        noise=_WRONG_LABELS,
+    )
+    constant, slope = (rounded(value, 6) for value in first + change)
+    if slope >= 0:
+        return start
+    return Odds(constant=constant, distance=slope, log_people=-1, inverse_photos=0)
 
 
 def _whitening(features: Floats, weights: Floats) -> Floats:

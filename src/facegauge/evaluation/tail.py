@@ -44,8 +44,12 @@ def measure_strangers(
         cautious_tail(space.distances(probes, templates)[other], len(people))
         for templates in (singles, means)
     ]
-    table = zip(_EXPONENTS.tolist(), map(rounded, np.minimum(*tails)), strict=True)
-    return tuple(table), rounded(space.spacing(means) or 0)
+    return as_curve(np.minimum(*tails)), rounded(space.spacing(means) or 0)
+
+
+def as_curve(tail: Floats) -> Rows:
+    """The distances of `cautious_tail`, each with its exponent."""
+    return tuple(zip(_EXPONENTS.tolist(), map(rounded, tail), strict=True))
 
 
 def relatives_curve(parents: Population, children: Population, space: EmbeddingSpace) -> Rows:

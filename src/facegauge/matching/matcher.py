@@ -10,7 +10,6 @@ import numpy as np
 
 from facegauge.arrays import Bools, Floats, Ints
 from facegauge.errors import UsageError
-from facegauge.files import StrPath
 from facegauge.matching.gauge import GREEN_FROM, YELLOW_FROM, Band, Gauge
 from facegauge.matching.index import MeanEmbedding, TemplateIndex
 from facegauge.matching.match import Match, Probe, Reading, Reason, Verdict
@@ -243,15 +242,3 @@ class Matcher:
     def _log_rate(self) -> float:
         # A stranger gets one chance per enrolled person, so each may have only its share.
         return math.log10(self.strangers.rate / max(1, self.people))
-
-
-def gauge(
-    distance: float,
-    *,
-    profile: StrPath | Profile = "sface",
-    stranger_rate: float = STRANGER_RATE,
-    stranger_share: float = STRANGER_SHARE,
-) -> Reading:
-    """What a distance means, as a gallery of one would answer. Needs no model."""
-    strangers = Strangers(rate=stranger_rate, share=stranger_share)
-    return Matcher(profile=Profile.load(profile), strangers=strangers).read(distance)

@@ -96,6 +96,14 @@ class EnrolmentLimits(ProfilePart):
     loose: Positive  # and above which they do not describe one look
 
 
+class OwnDistances(ProfilePart):
+    """How far people's new photos lay from their own template; it foretells misses."""
+
+    photos: Annotated[int, Field(ge=1)]  # in each template
+    people: Annotated[int, Field(ge=1)]  # who were measured
+    quantiles: Curve  # from a share of the photos to the distance that they fall below
+
+
 class Profile(ProfilePart):
     """Gives one model's distances their meaning, and is refused for any other model.
 
@@ -113,6 +121,7 @@ class Profile(ProfilePart):
     metric: Metric = "cosine"
     bands: Annotated[FixedBands | MeasuredBands, Field(discriminator="kind")]
     limits: EnrolmentLimits | None = None
+    own_distances: tuple[OwnDistances, ...] = Field(default=(), repr=False)
     centre: Vector | None = Field(default=None, repr=False)
     nuisance_directions: tuple[Vector, ...] = Field(default=(), max_length=64, repr=False)
     normalisation: Normalisation | None = Field(default=None, repr=False)

@@ -7,7 +7,8 @@ from fastapi import APIRouter
 from PIL import Image
 
 from facegauge.errors import UsageError
-from facegauge.matching.match import Reading
+from facegauge.matching import forecast
+from facegauge.matching.forecast import GaugeReading
 from facegauge.people.identify import probe_of
 from facegauge.people.results import IdentifiedPhoto, Verification
 from facegauge.people.verify import compare, photo_side
@@ -60,10 +61,17 @@ async def verify(service: Served, uploads: Uploads) -> Verification:
 
 
 @router.get("/gauge")
-async def gauge(service: Served, distance: float) -> Reading:
-    """What a distance means under the gallery's profile, as a gallery of one would answer."""
+async def gauge(service: Served, distance: float, people: int = 1, photos: int = 1) -> GaugeReading:
+    """What a distance means under the gallery's profile, in a gallery of `people`."""
     matcher = await service.run(service.gallery.matcher)
-    return matcher.resized(1).read(distance)
+    return forecast.gauge(
+        distance,
+        profile=matcher.profile,
+        people=people,
+        photos=photos,
+        stranger_rate=matcher.strangers.rate,
+        stranger_share=matcher.strangers.share,
+    )
 
 
 @router.post("/distances", openapi_extra=PHOTO_BODY)
