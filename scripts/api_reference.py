@@ -34,6 +34,7 @@ INTERNAL = {
     "ModelSpec": ("completed_by", "pinned", "signature"),
     "Photo": ("fitted", "of", "reduced", "refine", "warp"),
     "PhotoError": ("about",),
+    "Quality": ("measure", "of"),
     "Rate": ("over",),
     "Watcher": ("observed",),
 }

@@ -15,18 +15,31 @@ from facegauge.matching.matcher import STRANGER_RATE
 
 @dataclass(frozen=True, slots=True)
 class HardPair:
-    """Two photos of one person that lie far apart, or of two people that lie close."""
+    """Two photos of one person that lie far apart, or of two people that lie close.
+
+    Attributes:
+        people: The person in each photo.
+        photos: Each photo's file, or else its place in the input.
+        distance: The distance between them.
+        band: The gauge's colour; None without a profile.
+    """
 
     people: tuple[str, str]
-    photos: tuple[str, str]  # each one's file, or else its place in the input
+    photos: tuple[str, str]
     distance: float
-    band: Band | None  # null without a profile
+    band: Band | None
     crops: tuple[bytes | None, bytes | None] = field(repr=False)  # JPEG
 
 
 @dataclass(frozen=True, slots=True)
 class Group:
-    """The errors among the pairs within one group of people."""
+    """The errors among the pairs within one group of people.
+
+    Attributes:
+        name: The group's name.
+        people: How many people it has.
+        errors: Its error rates.
+    """
 
     name: str
     people: int
@@ -35,12 +48,35 @@ class Group:
 
 @dataclass(frozen=True, kw_only=True)
 class Evaluation:
-    """How a model and its profile fare on labelled faces; `evaluation_report` makes it a page."""
+    """The error rates of a model and its profile on labelled faces. `evaluation_report` draws them.
+
+    Attributes:
+        source: What was measured, such as a folder's name.
+        model: The model's name.
+        metric: How the embeddings were compared.
+        people, photos: How many were used.
+        left_out: The photos that gave no face.
+        advice: What to know or do about the results, in words.
+        profile: The profile's name; None if the model has none.
+        stranger_rate: The stranger rate that was asked for.
+        own_pairs, stranger_pairs: How many pairs show one person, and how many show two.
+        separation: How well the distances tell people apart.
+        errors: The error rates of `verify`. Without a profile, they are at the equal-error
+            threshold.
+        ten_fold: The accuracy on a list of pairs; None if there was no list.
+        identification: The error rates for several sizes of gallery.
+        probability: How well the probability is calibrated; None if the profile gives none.
+        gauge: The same for the gauge; None without a profile.
+        usual_formula: The same for `1 - distance / 0.6`, for comparison.
+        groups: The error rates within each group.
+        hardest_own: The pairs of one person that lie furthest apart.
+        hardest_strangers: The pairs of two people that lie closest.
+    """
 
     source: str = ""
     model: str
     metric: Metric
-    profile: str | None  # its name; null if the model has none, and then so are the scores
+    profile: str | None
     stranger_rate: float = STRANGER_RATE
     people: int | None = None
     photos: int | None = None
@@ -48,10 +84,10 @@ class Evaluation:
     stranger_pairs: int
     left_out: tuple[LeftOut, ...] = ()
     separation: Separation
-    errors: Errors  # as `verify` decides; without a profile, at the equal-error threshold
-    ten_fold: FoldAccuracy | None = None  # null without a list of pairs
+    errors: Errors
+    ten_fold: FoldAccuracy | None = None
     identification: tuple[Identification, ...] = ()
-    probability: CalibrationMetrics | None  # null under fixed bands
+    probability: CalibrationMetrics | None
     gauge: CalibrationMetrics | None
     usual_formula: CalibrationMetrics
     groups: tuple[Group, ...] = ()

@@ -16,17 +16,31 @@ from facegauge.matching.gauge import GREEN_FROM
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Identification:
-    """What happened in galleries of one size. Null where no enrolled person had a spare photo."""
+    """The error rates in galleries of one size. A rate is None if no enrolled person had a spare
+    photo.
+
+    Attributes:
+        people: How many people each gallery held.
+        photos: The most photos enrolled for each person.
+        threshold: The mean threshold of the galleries.
+        strangers_named: The share of strangers who got a name (FPIR).
+        missed: The share of enrolled people's faces that did not get their own name (FNIR).
+        green: The share of those faces that got their own name, in green.
+        enrolled_called_stranger: The share of those faces whose verdict was `stranger`.
+        strangers_called_stranger: The share of strangers whose verdict was `stranger`.
+        calibration_error: The mean gap between the probability and how often it came true; None if
+            the profile gives no probability.
+    """
 
     people: int
-    photos: int  # enrolled for each, at most
-    threshold: float  # the mean over the galleries drawn
+    photos: int
+    threshold: float
     strangers_named: Estimate
-    missed: Estimate | None  # enrolled people who were unknown, or given another's name
-    green: float | None  # enrolled people who were named rightly and shown green
-    enrolled_called_stranger: float | None  # by their verdict
+    missed: Estimate | None
+    green: float | None
+    enrolled_called_stranger: float | None
     strangers_called_stranger: float
-    calibration_error: Estimate | None  # also null under a profile that has no probability
+    calibration_error: Estimate | None
 
 
 def identification(

@@ -12,7 +12,12 @@ _RESAMPLES = 200
 
 @dataclass(frozen=True, slots=True)
 class Estimate:
-    """A measured figure and its 95% interval."""
+    """A measured figure and its 95% interval.
+
+    Attributes:
+        value: The figure. A rate is from 0 to 1.
+        low, high: The ends of the interval.
+    """
 
     value: float
     low: float

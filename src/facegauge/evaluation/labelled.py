@@ -24,7 +24,14 @@ from facegauge.people.identify import probe_of
 
 @dataclass(frozen=True, slots=True)
 class LeftOut:
-    """A photo that gave no face to measure."""
+    """A photo that gave no face to measure.
+
+    Attributes:
+        person: Whose photo it is.
+        file: Its path.
+        reason: Why it was left out.
+        unreadable: True if the file could not be read, and false if it had no usable face.
+    """
 
     person: str
     file: str
@@ -40,13 +47,22 @@ def omissions(left_out: Sequence[LeftOut]) -> Iterator[str]:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Labelled:
-    """One row per photo. Make one from your own arrays with `Labelled.of`."""
+    """Embeddings with a person's name on each. Make one from your own arrays with `Labelled.of`.
 
-    source: str  # what to call them in a report
+    Attributes:
+        source: What reports call them.
+        embeddings: One row per photo, of shape (photos, length).
+        labels: The person in each row.
+        files: The photo of each row, or None.
+        model: The model that made them; None if nobody has said.
+        left_out: The photos that gave no embedding.
+    """
+
+    source: str
     embeddings: Floats = field(repr=False)
     labels: Sequence[str] = field(repr=False)
     files: Sequence[str | None] = field(repr=False)
-    model: ModelSpec | None = None  # null if nobody said which model made them
+    model: ModelSpec | None = None
     profile: Profile | None = field(default=None, repr=False)  # a gallery's own
     side_view: Bools | None = field(default=None, repr=False)
     probes: Sequence[Probe] | None = field(default=None, repr=False)  # their quality, if known

@@ -66,18 +66,18 @@ def embed_photos(
     )
 
 
-def _subject(outlines: Sequence[DetectedFace], centred: bool) -> DetectedFace:
-    if centred and outlines:
-        middle = complex(*outlines[0].photo_size) / 2
-        return min(outlines, key=lambda each: abs(each.box.centre - middle))
-    return dominant(outlines, clearly=False)
+def _subject(located: Sequence[DetectedFace], centred: bool) -> DetectedFace:
+    if centred and located:
+        middle = complex(*located[0].photo_size) / 2
+        return min(located, key=lambda each: abs(each.box.centre - middle))
+    return dominant(located, clearly=False)
 
 
 def _embed(centred: bool, finder: FaceFinder, photo: Photo) -> tuple[Probe, bool] | str:
     """The subject's probe and whether it is a side view, or why there is no subject."""
-    outlines = finder.locate(photo)
+    located = finder.locate(photo)
     try:
-        outline = _subject(outlines, centred)
+        detected = _subject(located, centred)
     except PhotoError as error:
         return str(error)
-    return probe_of(finder.describe(photo, outline)), outline.is_side_view
+    return probe_of(finder.describe(photo, detected)), detected.is_side_view

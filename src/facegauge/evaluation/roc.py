@@ -47,13 +47,22 @@ class RocCurve:
 
 @dataclass(frozen=True, slots=True)
 class FoldAccuracy:
-    """LFW's protocol: each fold is judged at the threshold that does best on the others."""
+    """Accuracy by LFW's protocol: each fold is judged at the threshold that does best on the
+    others.
+
+    Attributes:
+        accuracy: The mean over the folds, from 0 to 1.
+        standard_error: The standard error of that mean.
+        folds: The accuracy of each fold.
+        pairs: How many pairs were listed.
+        without_face: How many of them lack a face, and so count as two people.
+    """
 
     accuracy: float
     standard_error: float
     folds: tuple[float, ...]
     pairs: int
-    without_face: int  # pairs that lack a face, and so count as "different people"
+    without_face: int
 
     def __str__(self) -> str:
         return f"{self.accuracy:.2%} ± {self.standard_error:.2%}"

@@ -10,11 +10,18 @@ from facegauge.arrays import Bools, Floats, Ints
 
 @dataclass(frozen=True, slots=True)
 class Bin:
-    """The comparisons that were given about the same score."""
+    """The comparisons that were given about the same score.
 
-    stated: float  # their mean score
-    observed: float  # the share of them that were right
-    share: float  # of all comparisons, by weight
+    Attributes:
+        stated: Their mean score.
+        observed: The share of them that were right.
+        share: Their share of all comparisons, by weight.
+        count: How many they are.
+    """
+
+    stated: float
+    observed: float
+    share: float
     count: int
 
     @property

@@ -16,7 +16,12 @@ _FOLDS = 3
 
 @dataclass(frozen=True, slots=True)
 class Comparison:
-    """The same galleries and probes, under the old profile and the new."""
+    """The same galleries and probes, under the old profile and the new.
+
+    Attributes:
+        before: The results under the old profile.
+        after: The results under the new one.
+    """
 
     before: Identification
     after: Identification

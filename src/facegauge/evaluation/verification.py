@@ -20,7 +20,13 @@ _LEAST_IN_BIN = 10
 
 @dataclass(frozen=True, slots=True)
 class OperatingPoint:
-    """What it costs to keep false matches to one rate."""
+    """What it costs to keep false matches to one rate.
+
+    Attributes:
+        false_matches: The false match rate (FMR).
+        threshold: The distance that gives that rate.
+        missed: The share of one person's pairs that are missed there (FNMR).
+    """
 
     false_matches: float
     threshold: float
@@ -29,7 +35,15 @@ class OperatingPoint:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Separation:
-    """How well the distances tell people apart, whatever the profile."""
+    """How well the distances tell people apart, whatever the profile.
+
+    Attributes:
+        equal_error: The error rate at which misses and false matches are equally common (EER).
+        equal_error_threshold: The distance that gives it.
+        auc: The area under the ROC curve.
+        least_cllr: The lowest Cllr that any calibration of these distances could reach.
+        operating_points: The misses at several false match rates.
+    """
 
     equal_error: Estimate
     equal_error_threshold: float
@@ -40,7 +54,13 @@ class Separation:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Errors:
-    """The two errors at one threshold; null where there is no pair of that kind."""
+    """The two error rates at one threshold. A rate is None if there is no pair of that kind.
+
+    Attributes:
+        threshold: The distance.
+        missed: The share of one person's pairs that are taken for two people (FNMR).
+        false_matches: The share of two people's pairs that are taken for one person (FMR).
+    """
 
     threshold: float
     missed: Estimate | None
@@ -49,13 +69,22 @@ class Errors:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class CalibrationMetrics:
-    """How a score from 0 to 1 fares as a probability, when half of all pairs are one person."""
+    """How well a score from 0 to 1 works as a probability, when half of all pairs are one person.
+
+    Attributes:
+        calibration_error: The mean gap between the score and how often it came true.
+        cllr: The log-likelihood-ratio cost: 0 is perfect, and 1 is useless. None for a gauge.
+        worst_bin: The bin with the largest gap.
+        bins: The pairs, grouped by their score.
+        own_green: The share of one person's pairs that it shows green.
+        strangers_red: The share of two people's pairs that it shows red.
+    """
 
     calibration_error: Estimate
-    cllr: Estimate | None  # null for a gauge, whose 0 and 1 would make it infinite
+    cllr: Estimate | None
     worst_bin: Bin
     bins: tuple[Bin, ...]
-    own_green: float  # the share of one person's pairs that it shows green
+    own_green: float
     strangers_red: float
 
 

@@ -47,7 +47,7 @@ class ModelSpec:
         name: What galleries and profiles call it.
         metric: How its embeddings are compared: "cosine" or "euclidean".
         length: The number of values in an embedding; None until it is known.
-        weights: Its file; None if only another program runs it.
+        weights: Its file, with its hash and addresses; None if only another program runs it.
         fixed_weights: Whether the name always means the same weights.
         expects: The size, channel order and scaling of the network's input.
         view: How much of the head it sees. 1 is the standard frame; more is wider.

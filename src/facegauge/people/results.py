@@ -10,7 +10,11 @@ from facegauge.vision import Box
 
 @dataclass(frozen=True, slots=True)
 class IdentifiedFace(Match):
-    """A match, and where in the photo the face is."""
+    """One face in a photo. It has every field of a Match, and its place.
+
+    Attributes:
+        box: Where in the photo the face is.
+    """
 
     box: Box
 
@@ -21,7 +25,13 @@ class IdentifiedFace(Match):
 
 @dataclass(frozen=True, slots=True)
 class IdentifiedPhoto:
-    """One photo of a batch: its faces, largest first, or why it could not be read."""
+    """One photo of a batch.
+
+    Attributes:
+        file: The path as it was given; None if the photo had none.
+        error: Why the photo could not be read; None if it could.
+        faces: Its faces, largest first.
+    """
 
     file: str | None
     error: str | None
@@ -30,16 +40,27 @@ class IdentifiedPhoto:
 
 @dataclass(frozen=True, slots=True)
 class Verification:
-    """Whether two photos show one person. True in a condition when they do."""
+    """Whether two photos show one person. True in a condition when they do.
+
+    Attributes:
+        same: Whether they are taken for one person.
+        distance: The distance between the two faces.
+        confidence: The gauge, from 0 to 1. It is not a probability.
+        band: The gauge's colour.
+        probability: How often such a pair is one person; None if the profile gives no probability.
+        verdict: `known` for one person, `stranger` for two, and otherwise `unclear`.
+        reason: Why it is unclear; otherwise None.
+        boxes: Where the two faces are. None stands for an embedding that was given without a photo.
+    """
 
     same: bool
     distance: float
     confidence: float
     band: Band
     probability: float | None
-    verdict: Verdict  # `known` for one person, `stranger` for two, else `unclear`
-    reason: Reason | None  # why it is unclear
-    boxes: tuple[Box | None, Box | None]  # the faces that were compared; None for an embedding
+    verdict: Verdict
+    reason: Reason | None
+    boxes: tuple[Box | None, Box | None]
 
     def __bool__(self) -> bool:
         return self.same

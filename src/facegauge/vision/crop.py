@@ -14,10 +14,10 @@ CROP_VIEW, CROP_SIDE = 1.6, 224
 FRAME_TO_CROP = view_of_frame(CROP_VIEW, CROP_SIDE)
 
 
-def crop_of(photo: Photo, outline: DetectedFace) -> bytes:
+def crop_of(photo: Photo, detected: DetectedFace) -> bytes:
     """A JPEG of the face alone, with none of the photo's metadata."""
     file = io.BytesIO()
-    pixels = photo.warp(outline.to_frame.then(FRAME_TO_CROP), CROP_SIDE)
+    pixels = photo.warp(detected.to_frame.then(FRAME_TO_CROP), CROP_SIDE)
     Image.fromarray(pixels).save(file, "JPEG", quality=92)
     return file.getvalue()
 

@@ -24,7 +24,12 @@ NO_FACE = "no face found; use a photo that shows the whole face"
 
 
 class Box(NamedTuple):
-    """In the upright photo's full-size pixels."""
+    """Where a face is, in pixels of the upright photo at full size.
+
+    Attributes:
+        x0, y0: The top left corner.
+        x1, y1: The bottom right corner.
+    """
 
     x0: int
     y0: int
@@ -52,7 +57,7 @@ class DetectedFace:
     photo_size: tuple[int, int]
     marks: tuple[complex, ...] = field(repr=False)  # eyes, nose, mouth corners, as x + yj
     mesh: Floats = field(repr=False)  # (468, 3) in photo pixels
-    mesh_fits: bool  # false in profile or behind a mask, where the mesh means little
+    mesh_fits: bool  # false in a side view or behind a mask, where the mesh means little
 
     @property
     def to_frame(self) -> Similarity:
@@ -89,10 +94,17 @@ class DetectedFace:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Face(DetectedFace):
-    """An outline with the recogniser's description of it."""
+    """A detected face with its embedding. It also has a `box` and the detector's `score`.
 
-    embedding: Floats = field(repr=False)  # of length 1
-    magnitude: float  # its length as the network gave it; less for a face that is hard to see
+    Attributes:
+        embedding: The model's description of the face, scaled to length 1.
+        magnitude: The embedding's length before that scaling. It is less for a face that is hard to
+            see.
+        quality: How well the photo shows the face.
+    """
+
+    embedding: Floats = field(repr=False)
+    magnitude: float
     quality: Quality
 
 

@@ -72,7 +72,7 @@ class FaceFinder:
     def find(self, source: PhotoSource) -> list[Face]:
         """Every face in a photo, largest first."""
         photo = Photo.of(source)
-        return [self.describe(photo, outline) for outline in self.locate(photo)]
+        return [self.describe(photo, detected) for detected in self.locate(photo)]
 
     def find_all(self, sources: Iterable[PhotoSource]) -> Iterator[list[Face] | PhotoError]:
         """The faces of each photo in order, or why it could not be read."""
@@ -91,7 +91,7 @@ class FaceFinder:
         return self._networks().search.glance_near(photo, last)
 
     def confirm(self, photo: Photo, detection: Detection) -> DetectedFace | None:
-        """The outline that `locate` would give this detection, or None if it is no face."""
+        """The face that `locate` would give this detection, or None if it is no face."""
         return self._networks().search.confirm(photo, detection)
 
     def describe(self, photo: Photo, face: DetectedFace) -> Face:

@@ -113,16 +113,16 @@ def examine(gallery: Gallery, upload: Upload, least_score: float) -> Sample | Sk
 
 
 def _locate(finder: FaceFinder, photo: Photo, least_score: float) -> list[DetectedFace]:
-    outlines = finder.locate(photo)
-    if not outlines:
+    located = finder.locate(photo)
+    if not located:
         raise CodedError(ErrorCode.NO_FACE, NO_FACE)
-    if (best := max(each.score for each in outlines)) < least_score:
+    if (best := max(each.score for each in located)) < least_score:
         raise CodedError(
             ErrorCode.NO_FACE,
             f"no face reaches det_prob_threshold {least_score}; the best scores {best:.3f}, "
             "so lower it to 0.8",
         )
-    return [each for each in outlines if each.score >= least_score]
+    return [each for each in located if each.score >= least_score]
 
 
 def _faces(
@@ -130,11 +130,11 @@ def _faces(
 ) -> Iterator[tuple[Face, FoundFace]]:
     started = time.perf_counter()
     photo = upload.photo()
-    outlines = _locate(finder, photo, options.det_prob_threshold)
+    located = _locate(finder, photo, options.det_prob_threshold)
     detecting = _milliseconds_since(started)
-    for outline in outlines[: options.limit or None]:
+    for detected in located[: options.limit or None]:
         started = time.perf_counter()
-        face = finder.describe(photo, outline)
+        face = finder.describe(photo, detected)
         times = {"detector": detecting, "calculator": _milliseconds_since(started)}
         marks = [(round(mark.real), round(mark.imag)) for mark in face.marks]
         found = FoundFace(
