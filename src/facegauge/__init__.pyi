@@ -33,6 +33,7 @@ from .errors import ModelError as ModelError
 from .errors import PhotoError as PhotoError
 from .errors import ProfileError as ProfileError
 from .errors import UnknownPersonError as UnknownPersonError
+from .errors import UnknownVisitError as UnknownVisitError
 from .errors import UsageError as UsageError
 from .errors import VideoError as VideoError
 from .evaluation.calibrate import calibrate as calibrate
@@ -96,6 +97,9 @@ from .people.table_input import IdentifiedRow as IdentifiedRow
 from .people.table_input import enroll_table as enroll_table
 from .people.table_input import identify_table as identify_table
 from .people.verify import verify as verify
+from .people.visits.log import VisitLog as VisitLog
+from .people.visits.results import Lookalike as Lookalike
+from .people.visits.results import Visit as Visit
 from .reports.audit import audit_report as audit_report
 from .reports.card import animal_card as animal_card
 from .reports.evaluation import evaluation_report as evaluation_report

@@ -35,3 +35,7 @@ class GalleryError(FacegaugeError):
 
 class UnknownPersonError(GalleryError):
     """Nobody of that name is enrolled."""
+
+
+class UnknownVisitError(GalleryError):
+    """The visit log holds no visit with that id."""

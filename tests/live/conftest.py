@@ -194,7 +194,9 @@ class Mosquitto:
         from paho.mqtt.client import CallbackAPIVersion, Client
 
         client, messages = Client(CallbackAPIVersion.VERSION2), []
-        client.on_message = lambda _, __, got: messages.append((got.topic, got.payload.decode()))
+        client.on_message = lambda _, __, got: messages.append(
+            (got.topic, got.payload.decode(errors="replace"))
+        )
         client.connect("127.0.0.1", self.port)
         client.subscribe("#")
         client.publish("marker", mark := os.urandom(4).hex())

@@ -54,7 +54,7 @@ def test_an_annotated_video(cli, home, visit, tmp_path, name):
 
 
 @pytest.mark.parametrize("rate", [30, 1000])
-def test_a_drawn_video_keeps_the_pace_whatever_rate_is_stated(cli, restated, tmp_path, rate):
+def test_a_drawn_video_keeps_the_pace_whatever_rate_is_stated(cli, home, restated, tmp_path, rate):
     source = restated(b"\x23\xe3\x83\x84", ">I", 10**9 // rate)  # nanoseconds a frame
     assert cli("watch", source, "--draw", tmp_path / "out.mp4").code == 0
     with Video(tmp_path / "out.mp4") as video:
@@ -119,16 +119,18 @@ def test_a_cut_off_file_gives_what_it_has_and_says_so(cli, home, visit, tmp_path
     assert 10 < len(run.lines) == len(photos_in(tmp_path / "out.mp4")) < 60
 
 
-def test_a_missing_camera(cli):
+def test_a_missing_camera(cli, home):
     run = cli("watch", 63)
     assert (run.code, run.out) == (1, "")
     assert "camera 63: no picture" in run.err
 
 
 @pytest.mark.parametrize("scheme", ["rtsp", "http"])
-def test_a_dead_stream_is_one_line_without_its_password(command, free_port, scheme):
+def test_a_dead_stream_is_one_line_without_its_password(command, home, free_port, scheme):
     url = f"{scheme}://ada:hunter2@127.0.0.1:{free_port()}/1"
-    done = subprocess.run([*command, "watch", url], capture_output=True, text=True, timeout=60)
+    done = subprocess.run(
+        [*command, "watch", url, "--gallery", home.path], capture_output=True, text=True, timeout=60
+    )
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
     assert "no picture from this stream" in done.stderr
     assert "hunter2" not in done.stderr

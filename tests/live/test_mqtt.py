@@ -66,13 +66,23 @@ def test_home_assistant_can_read_the_state(broker, until):
         retained = dict(broker.subscribe())
     shown = {}
     for topic in filter(lambda topic: topic.startswith("homeassistant"), retained):
-        assert re.fullmatch(r"homeassistant/(binary_)?sensor/[a-zA-Z0-9_-]+/config", topic)
+        assert re.fullmatch(
+            r"homeassistant/(binary_sensor|sensor|event)/[a-zA-Z0-9_-]+/config", topic
+        )
         config = json.loads(retained[topic])
         assert retained[config["availability_topic"]] == "online"
         assert config["device"]["identifiers"] and config["unique_id"] in topic
+        if "value_template" not in config:
+            continue
         state = json.loads(retained[config["state_topic"]])
         shown[config["name"]] = jinja2.Template(config["value_template"]).render(value_json=state)
-    assert shown == {"Band": "green", "Who": name, "Someone": "ON", "Stranger": "ON"}
+    assert shown == {
+        "Band": "green",
+        "Who": name,
+        "Confidence": "0",
+        "Someone": "ON",
+        "Stranger": "ON",
+    }
 
 
 def test_even_a_short_file_is_published_and_leaves_no_name(cli, home, visit, broker):
@@ -121,7 +131,7 @@ def test_a_late_or_restarted_broker_gets_the_latest_state(broker, until):
             broker.start()
             messages = broker.subscribe()
             until(lambda m=messages, n=name: shows(m, n) and (AVAILABILITY, "online") in m)
-            assert sum(topic.endswith("/config") for topic, _ in messages) == 4
+            assert len({topic for topic, text in messages if "/config" in topic and text}) == 6
             broker.stop()
     assert "cannot be reached" in notes[0]
 

@@ -25,6 +25,7 @@ from facegauge.cli import (
     models,
     people,
     serve,
+    visits,
     watch,
 )
 from facegauge.cli.output import printable
@@ -57,6 +58,7 @@ for command in (
     export.export,
     animal.animal,
     serve.serve,
+    visits.visits,
 ):
     app.command()(command)
 app.command("import")(export.import_)

@@ -4,6 +4,7 @@ import dataclasses
 import json
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime
 from typing import TYPE_CHECKING, TypeVar
 
 import typer
@@ -22,7 +23,9 @@ def emit(result: object) -> None:
     print(json.dumps(result, default=_fields, allow_nan=False), flush=True)
 
 
-def _fields(value: object) -> dict[str, object]:
+def _fields(value: object) -> object:
+    if isinstance(value, datetime):
+        return value.isoformat(timespec="milliseconds")
     if not dataclasses.is_dataclass(value):
         raise TypeError(f"cannot write {type(value).__name__} as JSON")
     return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}

@@ -13,6 +13,14 @@ from facegauge.cli.output import note
 
 
 def serve(
+    config: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            envvar="FACEGAUGE_CONFIG",
+            help="A TOML file that sets the cameras, the visit log and MQTT.",
+        ),
+    ] = None,
     port: Annotated[
         int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any free port.")
     ] = 8000,
@@ -34,20 +42,24 @@ def serve(
     gallery: options.GalleryFile = None,
     models: options.Models = None,
 ) -> None:
-    """Open the web app, and answer its HTTP API and CompreFace's."""
+    """Open the web app, answer its HTTP API and CompreFace's, and run a home's cameras."""
     import threading
     import webbrowser
-    from contextlib import suppress
     from urllib.parse import quote
 
+    from facegauge.cli.unattended import running_unattended
+    from facegauge.live.config import HomeConfig
+    from facegauge.live.home import Home
     from facegauge.web.app import create_app
     from facegauge.web.hosts import Hosts, is_loopback
     from facegauge.web.keys import VARIABLE, key_file, load_key
     from facegauge.web.server import addresses_of, listen, server_for, warm_up
 
+    settings = HomeConfig.load(config) if config else None
     key = load_key()
     fragment = f"#key={quote(key, safe='')}"
     with (
+        running_unattended(),
         listen(host, port) as listener,
         options.open_gallery(
             gallery,
@@ -61,8 +73,9 @@ def serve(
         ) as opened,
     ):
         warm_up(opened)
+        home = Home(opened, settings)
         hosts = Hosts.when_bound_to(host, also=allow_host or ())
-        app = create_app(opened, key=key, hosts=hosts, cast=cast)
+        app = create_app(opened, key=key, hosts=hosts, cast=cast, home=home)
         here, *elsewhere = addresses_of(listener)
         shown = fragment if sys.stderr.isatty() else ""  # anything but a terminal may be a log
         note(f"facegauge is at {here}{shown}")
@@ -76,7 +89,7 @@ def serve(
         if open_page:  # on a thread, because some browsers do not return until they are closed
             link = f"{here}#once={app.state.links.mint()}"  # other users can see a command line
             threading.Thread(target=webbrowser.open, args=(link,), daemon=True).start()
-        with suppress(KeyboardInterrupt):
+        with home:
             server_for(app).run([listener])
 
 

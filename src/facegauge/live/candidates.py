@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from facegauge.arrays import Floats
-from facegauge.live.motion import Scene
+from facegauge.live.motion import Scene, cheapest_pixels
 from facegauge.live.settings import TrackerSettings
 from facegauge.vision import Box, DetectedFace, Photo
 from facegauge.vision.detector import Detection
@@ -79,7 +79,16 @@ def _to_patch(detection: Detection) -> Similarity:
 
 
 def _patch_of(photo: Photo, detection: Detection) -> Floats:
-    patch = photo.warp(_to_patch(detection), _PATCH_SIDE)
+    # Cut out first, so that following a face never converts or scales a whole frame.
+    pixels, reach = cheapest_pixels(photo)[0], 0.7 * detection.side
+    rows, columns = (
+        slice(min(max(0, int(middle - reach)), limit - 1), max(1, int(middle + reach)))
+        for middle, limit in zip(
+            (detection.centre.imag, detection.centre.real), pixels.shape[:2], strict=True
+        )
+    )
+    to_patch = Similarity(1, complex(columns.start, rows.start)).then(_to_patch(detection))
+    patch = Photo.from_array(pixels[rows, columns], order="RGB").warp(to_patch, _PATCH_SIDE)
     grey = cv2.cvtColor(patch, cv2.COLOR_RGB2GRAY).astype(np.float32)
     return np.asarray(grey - cv2.GaussianBlur(grey, (0, 0), 3), np.float32)
 

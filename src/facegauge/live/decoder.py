@@ -13,6 +13,7 @@ import numpy as np
 from facegauge.errors import VideoError
 from facegauge.live.address import Source, camera_of, is_stream
 from facegauge.live.frames import FramePhoto
+from facegauge.live.lag import keeping_up
 from facegauge.vision import Photo
 
 TIMEOUT = 5.0  # seconds for which a stream's server may say nothing
@@ -68,7 +69,8 @@ class Decoder:
     def frames(self) -> Iterator[tuple[Photo, float | None]]:
         """Each frame with its timestamp, until the source ends or fails."""
         count, last_corrupt = 0, -math.inf
-        for packet in self._packets():
+        packets = self._packets()
+        for packet in keeping_up(packets) if self.live and not self.segmented else packets:
             try:
                 decoded = packet.decode()
             except av.FFmpegError:

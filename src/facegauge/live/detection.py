@@ -19,8 +19,8 @@ _WINDOW_MARGIN = 64  # pixels around a change, since only part of a face may hav
 class FrameDetector:
     """Finds each frame's faces in the cheapest of three ways that will do.
 
-    Most frames only follow the known faces by their patches. A quick scan for new faces runs ten
-    times a second. A full search, for small and rotated faces, runs more seldom.
+    Most frames only follow the known faces by their patches. A quick scan for new faces runs five
+    or ten times a second. A full search, for small and rotated faces, runs more seldom.
     """
 
     def __init__(self, settings: TrackerSettings) -> None:
@@ -55,7 +55,9 @@ class FrameDetector:
         self, finder: FaceFinder, photo: Photo, time: float, expected: Sequence[Candidate]
     ) -> list[Candidate]:
         settings = self._settings
-        if time - self._last_scan < settings.scan_interval:
+        if time - self._last_scan < (
+            settings.busy_scan_interval if expected else settings.scan_interval
+        ):
             followed = [last.followed_to(photo, settings.unchanged_patch) for last in expected]
             if None not in followed:
                 return [each for each in followed if each]
@@ -97,7 +99,7 @@ class FrameDetector:
         settings = self._settings
         sure = [each for each in found if each.is_sure(settings)]
         large = [e for e in sure if e.detection.side > settings.large_face * max(photo.size)]
-        if expected and found and len(large) == len(found):
+        if found and len(large) == len(found):
             return None
         new = (each for each in found if all(each.offset(last) >= 1 for last in expected))
         likely = any(settings.likely_score <= e.detection.score < settings.sure_score for e in new)

@@ -24,6 +24,7 @@ class FramePhoto(Photo):
         self.size = (frame.height, frame.width) if sideways else (frame.width, frame.height)
         self.file = None
 
+    @cached_property
     def luma(self) -> tuple[Pixels, int] | None:
         """The frame's own plane of brightness and its level of black; None if it has none."""
         frame = self._frame

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from paho.mqtt.client import Client
 
 LIFETIME = 15  # seconds for which the broker keeps a status that is not renewed
+CLOSING = 2.0  # seconds that a slow broker may add to the end of a run
 _RENEWAL = 5.0  # seconds between two sendings of the status
 _INTERVAL = 0.2  # seconds between two updates, at least
 _KEEPALIVE = 15  # seconds; the broker takes half as long again to notice a dead connection

@@ -16,6 +16,12 @@ _DARK = 20  # grey level
 _LEAST_LEVEL = 4  # grey levels; a smaller change is noise even in the dark
 
 
+def cheapest_pixels(photo: Photo) -> tuple[Pixels, int]:
+    """A video frame's own plane of brightness, or else the RGB pixels; and their level of black."""
+    luma = getattr(photo, "luma", None)  # only a FramePhoto has it, whose module is slow to load
+    return luma or (photo.pixels, 0)
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Scene:
     """A frame, reduced to a few thousand grey cells."""
@@ -25,8 +31,7 @@ class Scene:
 
     @classmethod
     def of(cls, photo: Photo) -> Self:
-        luma = getattr(photo, "luma", lambda: None)()  # a video frame's own, which costs nothing
-        pixels, black = luma or (photo.pixels, 0)
+        pixels, black = cheapest_pixels(photo)
         columns, rows = (max(1, round(_CELLS * side / max(photo.size))) for side in photo.size)
         grid = (columns * _SAMPLES, rows * _SAMPLES)
         samples = cv2.resize(pixels, grid, interpolation=cv2.INTER_NEAREST)

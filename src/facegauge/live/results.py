@@ -10,7 +10,14 @@ from facegauge.people.results import IdentifiedFace
 
 @dataclass(frozen=True, slots=True)
 class Settled:
-    """A reading that has lasted long enough to switch a light."""
+    """A reading that has lasted long enough to switch a light.
+
+    Attributes:
+        name: Who it is; None unless the verdict is `known`.
+        band: The gauge's colour.
+        verdict: `known`, `unclear` or `stranger`.
+        reason: Why the verdict is `unclear`; None otherwise.
+    """
 
     name: str | None
     band: Band
@@ -20,12 +27,19 @@ class Settled:
 
 @dataclass(frozen=True, slots=True)
 class TrackedFace(IdentifiedFace):
-    """A face in a frame, judged on the whole of its visit."""
+    """A face in a frame, judged on the whole of its visit.
 
-    track: int  # the same for as long as the face stays, and never used again
-    held: bool  # missed in this frame, and shown where it last was
-    settled: Settled | None  # null until it has arrived
-    distances: dict[str, float] | None  # to everyone enrolled, if asked for
+    Attributes:
+        track: The same for as long as the face stays, and never used again.
+        held: Whether it was missed in this frame, and is shown where it last was.
+        settled: The reading that has lasted long enough to act on; None until it has arrived.
+        distances: To everyone enrolled, by name; None unless asked for.
+    """
+
+    track: int
+    held: bool
+    settled: Settled | None
+    distances: dict[str, float] | None
 
 
 class Change(StrEnum):
@@ -38,7 +52,18 @@ class Change(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Event:
-    """A settled change."""
+    """A settled change.
+
+    Attributes:
+        event: `arrived`, `changed` or `left`.
+        frame: The number of the frame that caused it.
+        time: That frame's time, in seconds.
+        track: Which face it is about.
+        name: Who it is, or for `left`, was; None unless the verdict is `known`.
+        band: The gauge's colour.
+        verdict: `known`, `unclear` or `stranger`.
+        reason: Why the verdict is `unclear`; None otherwise.
+    """
 
     event: Change
     frame: int
@@ -56,13 +81,21 @@ class Event:
 
 @dataclass(frozen=True, slots=True)
 class Frame:
-    """Who is in view at one moment, largest face first."""
+    """Who is in view at one moment, and what has changed.
 
-    frame: int  # counted from 0
-    time: float  # in seconds
+    Attributes:
+        frame: Its number, counted from 0.
+        time: In seconds.
+        faces: The faces in view, largest first.
+        events: The changes that settled in this frame.
+        signal: False while a camera or stream sends nothing.
+    """
+
+    frame: int
+    time: float
     faces: list[TrackedFace]
     events: list[Event]
-    signal: bool = True  # false while a camera or stream sends nothing
+    signal: bool = True
 
     def __str__(self) -> str:
         return f"{self.time:.2f} s: {', '.join(map(str, self.faces)) or 'nobody'}"

@@ -29,6 +29,8 @@ class TrackerSettings:
     # Finding faces
     scan_interval: float = 0.095
     """Time between quick scans for new faces."""
+    busy_scan_interval: float = 0.19
+    """The same while faces are in view, and their patches are enough to follow them."""
     idle_scan_interval: float = 10.0
     """The same while no face is in view and nothing moves."""
     search_interval: float = 1.0

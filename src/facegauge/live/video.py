@@ -1,5 +1,6 @@
 """Reads frames from a video file, a camera or a stream."""
 
+import threading
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple, Self
 
@@ -31,6 +32,7 @@ class Video:
         source: A camera's index, a video file, or a stream's address.
         start: A file's frames begin at this many seconds, and keep their true times.
         real_time: Whether to play a file at its own pace, as if it were a camera.
+        stop: Another thread may set this, to end the frames of a camera or stream.
 
     Attributes:
         label: What to call the source. It holds no password.
@@ -46,11 +48,18 @@ class Video:
         ...     times = [time for photo, time in video]
     """
 
-    def __init__(self, source: Source, *, start: float = 0.0, real_time: bool = False) -> None:
+    def __init__(
+        self,
+        source: Source,
+        *,
+        start: float = 0.0,
+        real_time: bool = False,
+        stop: threading.Event | None = None,
+    ) -> None:
         from facegauge.live.decoder import open_source  # FFmpeg is slow to load
         from facegauge.live.feed import Feed
 
-        self.label = label_of(source)
+        self.label, self._stop = label_of(source), stop or threading.Event()
         try:
             self._decoder = decoder = open_source(source)
         except VideoError as error:
@@ -70,7 +79,7 @@ class Video:
         return self._newest_frames(self._feed) if self._feed else self._every_frame()
 
     def close(self) -> None:
-        """Releases the source. Another thread may do this to end a live source's frames."""
+        """Releases the source."""
         if self._feed:
             self._feed.stop()
         else:
@@ -101,7 +110,7 @@ class Video:
         if newest is None:
             raise self._error(self._decoder.no_picture)
         time = 0.0
-        while newest or not feed.ended.is_set():
+        while (newest or not feed.ended.is_set()) and not self._stop.is_set():
             if newest:
                 time = max(time, round(newest[1], 4))
                 yield Shot(newest[0], time)

@@ -15,6 +15,7 @@ from facegauge.live.track import Track
 from facegauge.live.tracker import Tracker
 from facegauge.live.video import Video
 from facegauge.matching.match import Match
+from facegauge.matching.matcher import Matcher
 from facegauge.people.gallery import Gallery
 from facegauge.vision import FaceFinder, Photo, PhotoSource
 
@@ -84,9 +85,23 @@ class Watcher:
             return Frame(self._frame, time, faces, events, signal=picture is not None)
 
     def finish(self) -> list[Event]:
-        """Ends the scene, and returns a `left` event for everyone who is still there."""
+        """Ends the scene.
+
+        Returns:
+            A `left` event for everyone who is still there.
+        """
         with self._lock:
             return self._departures(self._tracker.clear())
+
+    @property
+    def matcher(self) -> Matcher:
+        """The matcher that judged the faces in the last frame."""
+        return self._tracker.thresholds.matcher
+
+    @property
+    def tracks(self) -> set[int]:
+        """The tracks that have not ended, including those of faces that are hidden for now."""
+        return {track.id for track in self._tracker.tracks}
 
     def observed(self) -> dict[int, Observation]:
         """By track, what the recogniser made of the last frame. It runs on few frames."""

@@ -12,6 +12,7 @@ from facegauge.arrays import Bools, Floats, Ints
 from facegauge.errors import UsageError
 from facegauge.matching.gauge import GREEN_FROM, YELLOW_FROM, Band, Gauge
 from facegauge.matching.index import MeanEmbedding, TemplateIndex
+from facegauge.matching.lookalikes import LookalikeIndex
 from facegauge.matching.match import Match, Probe, Reading, Reason, Verdict
 from facegauge.matching.profile import FixedBands, MeasuredBands, Profile
 from facegauge.matching.schema import follow
@@ -59,6 +60,7 @@ class Matcher:
     spacing: float | None = None
     strangers: Strangers = Strangers()
     enrolled: TemplateIndex | None = None
+    lookalikes: LookalikeIndex | None = None
 
     @classmethod
     def of(cls, profile: Profile, index: TemplateIndex, strangers: Strangers) -> "Matcher":
@@ -71,7 +73,7 @@ class Matcher:
     def resized(self, people: int, spacing: float | None = None) -> "Matcher":
         """The matcher for a gallery of another size, with nobody in its index."""
         empty = TemplateIndex(self.index.space)
-        return replace(self, people=people, spacing=spacing, enrolled=empty)
+        return replace(self, people=people, spacing=spacing, enrolled=empty, lookalikes=None)
 
     def against(self, name: str, photos: Sequence[Probe]) -> "Matcher":
         """The matcher for a gallery of this one person, as `verify` uses."""
@@ -93,7 +95,16 @@ class Matcher:
         expected = self.space.values(self.index.templates).shape[1:]
         if (given := np.shape(probe.embedding)) != expected:
             raise UsageError(f"expected an embedding of {expected[0]} values, got {given}")
-        return self.compare(self.point(probe), self.index.templates)
+        point = self.point(probe)
+        return self._without_lookalikes(point, self.compare(point, self.index.templates))
+
+    def _without_lookalikes(self, point: Floats, found: Comparisons) -> Comparisons:
+        """Puts a person just out of reach of a face that is nearer to their look-alike."""
+        if self.lookalikes:
+            others = self.space.distances(point, self.lookalikes.templates)
+            rows = self.lookalikes.excluded(others, found.distances)
+            found.distances[rows] = np.maximum(found.distances[rows], 1.05 * self.threshold)
+        return found
 
     def point(self, probe: Probe) -> Floats:
         """The face as a point in `space`."""

@@ -30,6 +30,7 @@ from facegauge.people.profiles import check_profile, no_profile, profile_for, si
 from facegauge.people.records import Person, Sample, StoredPhoto
 from facegauge.people.results import IdentifiedFace, IdentifiedPhoto
 from facegauge.people.store import Store, Version
+from facegauge.people.visits import lookalikes, recording
 from facegauge.vision import FaceFinder, PhotoSource
 from facegauge.vision.batch import apply
 from facegauge.vision.sources import Photos, each_photo, file_of
@@ -370,7 +371,7 @@ class Gallery:
         return removed
 
     def forget(self, name: str) -> Person:
-        """Removes a person, and leaves no bytes of them in the file.
+        """Removes a person and their visits, and leaves no bytes of them in the file.
 
         Args:
             name: Who to forget.
@@ -381,7 +382,10 @@ class Gallery:
         Raises:
             UnknownPersonError: Nobody has this name.
         """
-        person = self._store.forget(name)
+        with self._store.transaction(write=True):
+            if recording.has_unnamed(self._store) and self.profile:
+                recording.erase_unnamed(self._store, self.matcher(), self._store.require(name).name)
+            person = self._store.forget(name)
         self._store.scrub()
         return person
 
@@ -470,7 +474,11 @@ class Gallery:
                 profile, index = current, TemplateIndex(current.space).updated(self._store.means())
             else:
                 raise no_profile(spec)
-            self._loaded = (version, Matcher.of(profile, index, self.strangers))
+            matcher = Matcher.of(profile, index, self.strangers)
+            self._loaded = (
+                version,
+                replace(matcher, lookalikes=lookalikes.load(self._store, index)),
+            )
             return self._loaded[1]
 
     def _choose_model(self, model: StrPath | None, metric: Metric | None) -> None:

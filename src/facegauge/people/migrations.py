@@ -53,4 +53,56 @@ def _add_former_names(sql: sqlite3.Connection) -> None:
     sql.execute("CREATE INDEX former_names_by_digest ON former_names (digest)")
 
 
-FORMAT = Format[sqlite3.Connection]("gallery", GalleryError, migrations=[_add_former_names])
+def _add_visits(sql: sqlite3.Connection) -> None:
+    """The visit log, and the look-alikes that its corrections leave."""
+    for statement in (
+        # `person` is who it was, after any correction. Visits with one face share a `visitor`.
+        """CREATE TABLE visits (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            camera TEXT NOT NULL,
+            started REAL NOT NULL, ended REAL NOT NULL,
+            utc_offset INTEGER NOT NULL, time_zone TEXT NOT NULL,
+            finished INTEGER NOT NULL,
+            corrected INTEGER NOT NULL DEFAULT 0,
+            person INTEGER REFERENCES people ON DELETE CASCADE,
+            first_person INTEGER REFERENCES people ON DELETE SET NULL,
+            nearest INTEGER REFERENCES people ON DELETE SET NULL,
+            verdict TEXT NOT NULL, reason TEXT,
+            distance REAL, confidence REAL NOT NULL, band TEXT NOT NULL, probability REAL,
+            visitor INTEGER,
+            bytes INTEGER NOT NULL,
+            poorness REAL NOT NULL,
+            embedding BLOB NOT NULL
+        )""",
+        "CREATE INDEX visits_by_start ON visits (started)",
+        "CREATE INDEX visits_by_end ON visits (ended, bytes)",
+        "CREATE INDEX visits_by_visitor ON visits (visitor, person)",
+        # `photo` is what a correction made of the frame.
+        """CREATE TABLE visit_frames (
+            id INTEGER PRIMARY KEY,
+            visit INTEGER NOT NULL REFERENCES visits ON DELETE CASCADE,
+            photo INTEGER REFERENCES photos ON DELETE SET NULL,
+            score REAL NOT NULL,
+            usable INTEGER NOT NULL,
+            size INTEGER NOT NULL, sharpness REAL NOT NULL, brightness REAL NOT NULL,
+            turn REAL NOT NULL,
+            crop BLOB NOT NULL
+        )""",
+        "CREATE INDEX visit_frames_by_visit ON visit_frames (visit, photo)",
+        "CREATE INDEX visit_frames_by_photo ON visit_frames (photo)",
+        # They outlast their visits.
+        """CREATE TABLE lookalikes (
+            id INTEGER PRIMARY KEY,
+            person INTEGER NOT NULL REFERENCES people ON DELETE CASCADE,
+            visit INTEGER NOT NULL,
+            poorness REAL NOT NULL,
+            embedding BLOB NOT NULL,
+            crop BLOB NOT NULL
+        )""",
+    ):
+        sql.execute(statement)
+
+
+FORMAT = Format[sqlite3.Connection](
+    "gallery", GalleryError, migrations=[_add_former_names, _add_visits]
+)

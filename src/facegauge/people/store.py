@@ -22,6 +22,10 @@ from facegauge.vision import Quality
 
 _HISTORY = 50  # a reader that is more changes behind than this loads everyone again
 _RESERVED = "reserved:"  # starts the key of a setting that holds a name with no photo yet
+_LINKS_TO_PEOPLE = [
+    *((table, "person") for table in ("photos", "former_names", "lookalikes")),
+    *(("visits", column) for column in ("person", "first_person", "nearest")),
+]
 
 
 class Version(NamedTuple):
@@ -197,8 +201,8 @@ class Store(Database):
                 sql.execute(update, (names.key(new), names.tidy(new), person))
             elif merge:
                 kept = _id_of(sql, new)
-                for table in ("photos", "former_names"):
-                    update = f"UPDATE OR IGNORE {table} SET person = ? WHERE person = ?"
+                for table, column in _LINKS_TO_PEOPLE:
+                    update = f"UPDATE OR IGNORE {table} SET {column} = ? WHERE {column} = ?"
                     sql.execute(update, (kept, person))
                 self.refresh(kept)
             else:

@@ -13,6 +13,7 @@ from facegauge.people.embeddings import checked
 from facegauge.people.model import adopted_in, model_in, rebind
 from facegauge.people.profiles import check_profile
 from facegauge.people.store import Store
+from facegauge.people.visits import lookalikes
 from facegauge.progress import Progress
 from facegauge.vision import FaceFinder
 
@@ -84,6 +85,7 @@ def switch_model(
                 embeddings = _embed(store, finder, ahead, iter)  # whatever was enrolled meanwhile
                 length = next(map(len, embeddings.values()), wanted.length)
                 store.replace_embeddings(embeddings)
+                lookalikes.embed_again(store, finder.embed_crop)
             saved = rebind(store, replace(wanted, length=length), chosen)
     name = chosen.name if chosen else wanted.profile
     return SwitchSummary(wanted.name, name, len(embeddings), str(saved) if saved else None)

@@ -7,8 +7,9 @@ from fastapi import FastAPI, Request, Response
 from facegauge import __version__
 from facegauge.animals.balance import load_balanced
 from facegauge.animals.cast import CastSource
+from facegauge.live.home import Home
 from facegauge.people.gallery import Gallery
-from facegauge.web import api, compreface, links
+from facegauge.web import api, compreface, health, links
 from facegauge.web.guards import Capacity, Gate, Limits
 from facegauge.web.hosts import Hosts
 from facegauge.web.page import page_router
@@ -26,8 +27,21 @@ def create_app(
     hosts: Hosts | None = None,
     limits: Limits | None = None,
     cast: CastSource = None,
+    home: Home | None = None,
 ) -> FastAPI:
-    """The ASGI app for a gallery, which the caller keeps open for as long as it is served."""
+    """Builds the page and the HTTP API, for a server of your own.
+
+    Args:
+        gallery: The gallery to serve. Keep it open for as long as it is served.
+        key: What every request for data must send.
+        hosts: The host names to answer under; by default, this machine's own.
+        limits: How much one request, and all together, may ask.
+        cast: The animals; by default, the bundled ones.
+        home: The cameras to show. Run them in a `with` block while you serve.
+
+    Returns:
+        The ASGI app.
+    """
     app = FastAPI(
         title="facegauge",
         summary="Face matching whose numbers mean something.",
@@ -37,7 +51,7 @@ def create_app(
         # Otherwise OpenTelemetry settings meant for another program would export our requests.
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    app.state.service = Service(gallery, load_balanced(cast))
+    app.state.service = Service(gallery, load_balanced(cast), home)
     app.state.links = links.OneTimeLinks(key)
     refusals = Refusals(_WORDINGS)
 
@@ -46,7 +60,7 @@ def create_app(
 
     for kind in EXPECTED:
         app.add_exception_handler(kind, refuse)
-    for router in (api.router, links.router, compreface.router, page_router()):
+    for router in (api.router, links.router, health.router, compreface.router, page_router()):
         app.include_router(router)
     _declare_key(app)
     app.add_middleware(Capacity, limits=limits or Limits())

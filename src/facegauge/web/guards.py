@@ -148,12 +148,12 @@ class Capacity:
 
 
 def _is_public(scope: Scope) -> bool:
-    """The page's own files and the API's description, which hold nobody's data.
+    """The page's own files, the health check and the API's description, which hold nobody's data.
 
     Also the route that trades a one-time link for the key, which limits its own body.
     """
     path: str = scope["path"]
     if path == UNLOCK:
         return True
-    ours = path in ("/", "/openapi.json") or path.startswith("/static/")
+    ours = path in ("/", "/health", "/openapi.json") or path.startswith("/static/")
     return ours and scope["method"] in ("GET", "HEAD")

@@ -8,9 +8,15 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse, Response
 
-from facegauge.errors import FacegaugeError, PhotoError, UnknownPersonError, UsageError
+from facegauge.errors import (
+    FacegaugeError,
+    PhotoError,
+    UnknownPersonError,
+    UnknownVisitError,
+    UsageError,
+)
 
-_STATUSES = {UnknownPersonError: 404, UsageError: 400, PhotoError: 422}
+_STATUSES = {UnknownPersonError: 404, UnknownVisitError: 404, UsageError: 400, PhotoError: 422}
 
 
 class RefusedError(FacegaugeError):

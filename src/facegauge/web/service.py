@@ -11,6 +11,7 @@ from fastapi import Depends, Request
 
 from facegauge.animals import Cast
 from facegauge.live import Watcher
+from facegauge.live.home import Home
 from facegauge.people.gallery import Gallery
 
 Arguments = ParamSpec("Arguments")
@@ -34,9 +35,10 @@ class Lane:
 class Service:
     """A route takes `service: Served`, then awaits `service.run(service.gallery.people)`."""
 
-    def __init__(self, gallery: Gallery, cast: Cast) -> None:
+    def __init__(self, gallery: Gallery, cast: Cast, home: Home | None = None) -> None:
         self.gallery = gallery
         self.cast = cast
+        self.home, self.cameras = home, home.cameras if home else {}
         self.run = Lane(3)  # few, because each may hold a decoded photo of 360 MB
         self.run_live = Lane(2)
         self.run_long = Lane(1)

@@ -2,11 +2,11 @@
 
 from fastapi import APIRouter
 
-from facegauge.web.api import animals, embeddings, faces, live, measures, people
+from facegauge.web.api import animals, cameras, embeddings, faces, live, measures, people, visits
 from facegauge.web.refusals import Problem
 
 router = APIRouter(
     prefix="/api", responses={"4XX": {"model": Problem, "description": "The cause and the way out"}}
 )
-for part in (faces, embeddings, live, people, animals, measures):
+for part in (faces, embeddings, live, cameras, visits, people, animals, measures):
     router.include_router(part.router)

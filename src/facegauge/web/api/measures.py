@@ -10,6 +10,7 @@ from fastapi.responses import HTMLResponse
 from facegauge.matching.gauge import GREEN_FROM, YELLOW_FROM
 from facegauge.matching.profile import MeasuredBands
 from facegauge.people.gallery import Gallery
+from facegauge.people.visits.log import VisitLog
 from facegauge.web.refusals import RefusedError
 from facegauge.web.service import Served, Service
 from facegauge.web.spread import Spread, spread_of
@@ -28,6 +29,9 @@ class Overview:
     extrapolated: bool  # the gallery is larger than any on which that rate was measured
     threshold: float  # the distance at or below which a face in a photo is named
     revision: str  # differs after any change to the gallery, by any program
+    cameras: int  # set by `serve --config`
+    keep_days: float | None  # for which visits are kept; null if none are
+    has_visits: bool  # whether the gallery holds any visit or look-alike
     yellow_from: float = YELLOW_FROM  # confidences
     green_from: float = GREEN_FROM
 
@@ -45,6 +49,9 @@ async def overview(service: Served) -> Overview:
         stranger_rate=rate,
         extrapolated=matcher.is_extrapolated,
         threshold=matcher.threshold,
+        cameras=len(service.cameras),
+        keep_days=service.home.config.visits.keep_days if service.home else None,
+        has_visits=await service.run(VisitLog(service.gallery).has_any),
         revision=service.revision(matcher),
     )
 

@@ -8,14 +8,21 @@ import { icon } from "./parts/icon.js";
 import { empty, toast, working } from "./parts/messages.js";
 import { offerThemes } from "./parts/theme.js";
 import { animalView } from "./views/animal.js";
+import { camerasView } from "./views/cameras.js";
 import { liveView } from "./views/live.js";
 import { lockedView } from "./views/locked.js";
 import { measureView } from "./views/measure.js";
 import { peopleView } from "./views/people.js";
+import { visitsView } from "./views/visits.js";
 
 // A view takes { gallery, signal }, where the signal aborts when the user leaves it.
+// One with `offered` is in the menu only if that says so.
+const hasCameras = (gallery) => gallery.cameras > 0;
+const hasLog = (gallery) => hasCameras(gallery) || gallery.has_visits;
 const VIEWS = [
   { id: "live", title: "Live", icon: "camera", build: liveView },
+  { id: "cameras", title: "Cameras", icon: "video", build: camerasView, offered: hasCameras },
+  { id: "visits", title: "Visits", icon: "clock", build: visitsView, offered: hasLog },
   { id: "people", title: "People", icon: "people", build: peopleView },
   { id: "animal", title: "Animal", icon: "paw", build: animalView },
   { id: "measure", title: "Measure", icon: "gauge", build: measureView },
@@ -52,6 +59,9 @@ async function build(signal) {
   for (const link of nav.children)
     set(link, { "aria-current": link.hash === `#${view.id}` && "page" });
   const gallery = await api.gallery();
+  VIEWS.forEach((each, index) => {
+    nav.children[index].hidden = each !== view && each.offered?.(gallery) === false;
+  });
   if (!linkFits) toast("That link is out of date, but this browser’s own key still works.");
   return view.build({ gallery, signal });
 }
@@ -67,7 +77,9 @@ function failure(error) {
 
 fill(
   nav,
-  VIEWS.map((view) => h("a", { href: `#${view.id}` }, icon(view.icon), view.title)),
+  VIEWS.map((view) =>
+    h("a", { href: `#${view.id}`, hidden: "offered" in view }, icon(view.icon), view.title),
+  ),
 );
 offerThemes(document.querySelector("#theme"));
 addEventListener("locked", () => lock("The key that this browser kept does not fit any more."));

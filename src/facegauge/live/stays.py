@@ -1,0 +1,112 @@
+"""Sums up each face's time at one camera: who it was, when, and its best frames."""
+
+import time as clock
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from facegauge.live.evidence import Observation
+from facegauge.live.results import Change, Frame, TrackedFace
+from facegauge.live.watcher import Watcher
+from facegauge.matching.match import Verdict
+from facegauge.people.records import Sample
+from facegauge.people.visits.recording import FRAMES_KEPT
+from facegauge.people.visits.results import Stay, VisitFrame
+from facegauge.vision import Photo
+from facegauge.vision.crop import crop_of
+from facegauge.vision.face import FRAME_SIDE
+
+_CHECKPOINT = 30.0  # seconds between two saves of a stay that goes on
+_LEAST_SIZE = 24  # pixels, as for any enrolled photo
+_SAME_VIEW = 0.95  # the similarity of two frames' embeddings, above which only one is kept
+
+_Answer = tuple[Verdict, int | None]  # with the named person's id
+
+
+@dataclass(eq=False)
+class _OpenStay:
+    """Times are on the camera's clock."""
+
+    first_seen: float
+    last_seen: float
+    last_saved: float | None = None
+    seconds: dict[_Answer, float] = field(default_factory=lambda: defaultdict(float))
+    readings: dict[_Answer, tuple[TrackedFace, int | None]] = field(default_factory=dict)
+    frames: list[VisitFrame] = field(default_factory=list)  # best first
+
+    @property
+    def answer(self) -> _Answer:
+        """The one that was settled for longest. Any other beats `unclear`, which says nothing."""
+        return max(self.seconds, key=lambda a: (a[0] is not Verdict.UNCLEAR, self.seconds[a]))
+
+
+class StayCollector:
+    """Takes one watcher's frames, and hands on each stay when it changes and when it ends.
+
+    Args:
+        save: Is given a key, which is the same for all reports of one stay, and the stay.
+    """
+
+    def __init__(self, camera: str, watcher: Watcher, save: Callable[[object, Stay], None]) -> None:
+        self._camera, self._watcher, self._save = camera, watcher, save
+        self._open: dict[int, _OpenStay] = {}
+        self._time = 0.0
+
+    def add(self, photo: Photo | None, frame: Frame) -> None:
+        if not (frame.faces or self._open):
+            return
+        self._time, observed = frame.time, self._watcher.observed()
+        changed = {event.track for event in frame.events if event.event is not Change.LEFT}
+        for face in frame.faces:
+            stay = self._open.setdefault(face.track, _OpenStay(frame.time, frame.time))
+            if photo and (observation := observed.get(face.track)):
+                _offer_frame(stay.frames, photo, observation)
+            if not face.held:
+                self._note_reading(stay, face)
+            waited = 0.0 if stay.last_saved is None else frame.time - stay.last_saved
+            if face.track in changed or waited >= _CHECKPOINT:
+                self._report(stay, finished=False)
+        for track in self._open.keys() - self._watcher.tracks:
+            self._report(self._open.pop(track), finished=True)
+
+    def _note_reading(self, stay: _OpenStay, face: TrackedFace) -> None:
+        passed, stay.last_seen = self._time - stay.last_seen, self._time
+        if not face.settled or (face.settled.name, face.settled.verdict) != (
+            face.name,
+            face.verdict,
+        ):
+            return
+        index = self._watcher.matcher.index
+        nearest = int(index.ids[index.names.index(face.nearest)]) if face.nearest else None
+        if any(person and person not in index.ids for _, person in stay.seconds):
+            return  # they were forgotten while in view, and must not turn into a stranger's visit
+        answer = (face.verdict, nearest if face.name else None)
+        stay.seconds[answer] += passed
+        if answer not in stay.readings or face.confidence > stay.readings[answer][0].confidence:
+            stay.readings[answer] = (face, nearest)
+
+    def _report(self, stay: _OpenStay, *, finished: bool) -> None:
+        if not (stay.seconds and stay.frames):  # it was gone before any reading settled
+            return
+        stay.last_saved, to_unix = self._time, clock.time() - self._time
+        times = (stay.first_seen + to_unix, stay.last_seen + to_unix)
+        face, nearest = stay.readings[stay.answer]
+        self._save(stay, Stay(self._camera, *times, face, nearest, (*stay.frames,), finished))
+
+
+def _offer_frame(kept: list[VisitFrame], photo: Photo, observation: Observation) -> None:
+    """Keeps the largest, sharpest and most frontal frames, and only the best of each view."""
+    if (face := observation.face) is None:
+        return
+    quality = face.quality_in(photo)
+    score = min(quality.size, 2 * FRAME_SIDE) * quality.sharpness * face.score
+    score /= 1 + 2 * abs(quality.turn)
+    usable = not observation.weak and quality.size >= _LEAST_SIZE
+    alike = [each for each in kept if each.sample.embedding @ face.embedding > _SAME_VIEW]
+    rivals = alike or kept[FRAMES_KEPT - 1 :]
+    if all((usable, score) > (each.usable, each.score) for each in rivals):
+        sample = Sample(None, face.embedding, crop_of(photo, face), quality)
+        kept[:] = [each for each in kept if each not in rivals] + [
+            VisitFrame(sample, score, usable)
+        ]
+        kept.sort(key=lambda each: (each.usable, each.score), reverse=True)

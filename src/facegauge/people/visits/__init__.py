@@ -1,0 +1,1 @@
+"""The visit log, and what a person's corrections teach the gallery."""

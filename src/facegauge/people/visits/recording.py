@@ -1,0 +1,215 @@
+"""Writes visits into the gallery's file, and removes them again."""
+
+import sqlite3
+import time
+from dataclasses import astuple
+from datetime import datetime, timedelta
+
+import numpy as np
+
+from facegauge.arrays import EMBEDDING
+from facegauge.matching.match import Probe, Verdict
+from facegauge.matching.matcher import Matcher
+from facegauge.people.identify import probe_of
+from facegauge.people.store import Store
+from facegauge.people.visits.results import Stay
+
+FRAMES_KEPT = 4  # for each visit
+_ROW_BYTES = 1000  # about what a visit takes besides its pictures
+_COMPARED = 500  # the latest visits among which a repeat visitor is looked for
+_SAME_VISITOR = 0.8  # of the threshold for one person, as a visit is compared with so many
+_KEEP_DAYS, _TRACES = "visits:keep_days", "visits:traces"  # keys of settings
+_DAY = 86400
+
+
+def begin(store: Store, cameras: list[str], keep_days: float) -> None:
+    """Sets how long visits are kept, and finishes those that a kill left open."""
+    with store.transaction(write=True) as sql:
+        store.set(_KEEP_DAYS, repr(keep_days))
+        finish = "UPDATE visits SET finished = 1 WHERE camera = ? AND NOT finished"
+        sql.executemany(finish, [(camera,) for camera in cameras])
+
+
+def record(
+    store: Store, matcher: Matcher, stay: Stay, *, replaces: int | None, gap: float, max_bytes: int
+) -> int | None:
+    """As `VisitLog.record`."""
+    with store.transaction(write=True) as sql:
+        if replaces and not sql.execute("DELETE FROM visits WHERE id = ?", (replaces,)).rowcount:
+            return None
+        enrolled = sql.execute("SELECT 1 FROM people WHERE id = ?", (stay.nearest,)).fetchone()
+        if stay.nearest and not enrolled and stay.match.verdict is not Verdict.STRANGER:
+            return None
+        id = _insert(sql, stay, stay.nearest if enrolled else None)
+        if stay.finished:
+            _find_visitor(sql, matcher, id, stay, gap)
+            id = _join_earlier(sql, id, stay, gap)
+        _trim(store, max_bytes)
+        return id
+
+
+def oldest_kept(store: Store) -> float:
+    """The Unix time before which visits have expired."""
+    return time.time() - _DAY * float(store.setting(_KEEP_DAYS) or "inf")
+
+
+def expire(store: Store) -> None:
+    """Removes the visits that are too old."""
+    with store.transaction() as sql:
+        limit = oldest_kept(store)
+        if not sql.execute("SELECT 1 FROM visits WHERE ended < ?", (limit,)).fetchone():
+            return
+    remove(store, "ended < ?", limit)
+
+
+def remove(store: Store, condition: str, *values: object) -> int:
+    """Removes visits, and returns how many. `scrub` takes any last traces of them."""
+    with store.transaction(write=True) as sql:
+        store.set(_TRACES, 1)
+        return sql.execute(f"DELETE FROM visits WHERE {condition}", values).rowcount
+
+
+def scrub(store: Store) -> bool:
+    """Rewrites the file if visits were removed since the last time, and returns whether it did."""
+    if not store.setting(_TRACES):
+        return False
+    store.scrub()
+    store.set(_TRACES, None)
+    return True
+
+
+def has_unnamed(store: Store) -> bool:
+    with store.transaction() as sql:
+        return bool(sql.execute("SELECT 1 FROM visits WHERE person IS NULL").fetchone())
+
+
+def erase_unnamed(store: Store, matcher: Matcher, name: str) -> None:
+    """Removes the visits that may show a person who is about to be forgotten, but lack the name.
+
+    Those are the unclear ones that came nearest to them, and the ones that would match them now,
+    such as those from before they were enrolled. Their named visits go with them in any case.
+    """
+    with store.transaction(write=True) as sql:
+        query = "SELECT id, embedding, poorness FROM visits WHERE person IS NULL AND NOT corrected"
+        own = matcher.index.names.index(name)
+        for id, blob, poorness in sql.execute(f"{query} AND embedding != x''").fetchall():
+            probe = Probe(np.frombuffer(blob, EMBEDDING), poorness)
+            if matcher.search(probe).distances[own] <= matcher.threshold:
+                sql.execute("DELETE FROM visits WHERE id = ?", (id,))
+        sql.execute(
+            """DELETE FROM visits WHERE person IS NULL AND NOT corrected AND (
+                nearest = :person AND verdict = 'unclear'
+                OR visitor IN (SELECT visitor FROM visits WHERE person = :person))""",
+            {"person": int(matcher.index.ids[own])},
+        )
+
+
+def _insert(sql: sqlite3.Connection, stay: Stay, nearest: int | None) -> int:
+    match, local = stay.match, datetime.fromtimestamp(stay.start).astimezone()
+    person = nearest if match.name else None
+    # Side views of different people are alike, so they must not link visits.
+    probes = [probe_of(each.sample) for each in stay.frames if each.usable]
+    mean = np.mean([each.embedding for each in probes], axis=0, dtype=EMBEDDING) if probes else None
+    row = {
+        "camera": stay.camera,
+        "started": stay.start,
+        "ended": stay.end,
+        "utc_offset": (local.utcoffset() or timedelta()).total_seconds(),
+        "time_zone": local.tzname(),
+        "finished": stay.finished,
+        "person": person,
+        "first_person": person,
+        "nearest": nearest,
+        "verdict": match.verdict,
+        "reason": match.reason,
+        "distance": match.distance,
+        "confidence": match.confidence,
+        "band": match.band,
+        "probability": match.probability,
+        "embedding": b"" if mean is None else mean.tobytes(),
+        "poorness": max((each.poorness for each in probes), default=0.0),
+        "bytes": _ROW_BYTES + sum(len(each.sample.crop or b"") for each in stay.frames),
+    }
+    insert = f"INSERT INTO visits ({', '.join(row)}) VALUES (:{', :'.join(row)})"
+    id = sql.execute(insert, row).lastrowid or 0
+    for frame in stay.frames:
+        assert frame.sample.quality
+        values = (id, frame.score, frame.usable, *astuple(frame.sample.quality), frame.sample.crop)
+        sql.execute("INSERT INTO visit_frames VALUES (NULL, ?, NULL, ?, ?, ?, ?, ?, ?, ?)", values)
+    return id
+
+
+def _find_visitor(
+    sql: sqlite3.Connection, matcher: Matcher, id: int, stay: Stay, gap: float
+) -> None:
+    """Gives the visit the `visitor` number of an earlier one with the same face, or a new one."""
+    own = sql.execute("SELECT id, embedding, poorness FROM visits WHERE id = ?", (id,)).fetchall()
+    # A named visit is linked only to what has just happened at its camera.
+    earlier = sql.execute(
+        """SELECT visitor, embedding, poorness FROM visits
+        WHERE visitor IS NOT NULL AND ended >= ?
+            AND length(embedding) = ?
+            AND (person IS NULL OR first_person IS NULL OR camera = ? AND ended >= ?)
+        ORDER BY ended DESC LIMIT ?""",
+        (
+            stay.start - gap if stay.match.name else 0,
+            len(own[0][1]),
+            stay.camera,
+            stay.start - gap,
+            _COMPARED,
+        ),
+    ).fetchall()
+    visitor, pair = id, matcher.resized(1)
+    if own[0][1] and earlier:
+        visitors, blobs, poorness = zip(*own, *earlier, strict=True)
+        embeddings = np.frombuffer(b"".join(blobs), EMBEDDING).reshape(len(blobs), -1)
+        points = pair.space.points(pair.space.prepare(embeddings), np.array(poorness))
+        distances = pair.space.distances(points[0], points[1:])
+        if distances.min() <= _SAME_VISITOR * pair.threshold:
+            visitor = visitors[1 + int(distances.argmin())]
+    sql.execute("UPDATE visits SET visitor = ? WHERE id = ?", (visitor, id))
+
+
+def _join_earlier(sql: sqlite3.Connection, id: int, stay: Stay, gap: float) -> int:
+    """Makes one visit of two, when someone only looked away for a moment. Returns its id."""
+    found = sql.execute(
+        """SELECT old.id, old.corrected FROM visits AS old, visits AS new
+        WHERE new.id = ? AND old.id != new.id AND old.finished AND old.camera = new.camera
+            AND old.ended BETWEEN ? AND ?
+            AND coalesce(old.person = new.person, old.visitor = new.visitor)
+        ORDER BY old.ended DESC""",
+        (id, stay.start - gap, stay.start + 0.5),
+    ).fetchone()
+    if not found:
+        return id
+    earlier, corrected = found
+    both = {"old": earlier, "new": id, "end": stay.end, "kept": FRAMES_KEPT}
+    if not corrected:
+        reading = "person, first_person, nearest, verdict, reason, distance, confidence, band"
+        best = """SELECT {0}, probability FROM visits WHERE id IN (:old, :new)
+            ORDER BY verdict = 'known' DESC, verdict = 'stranger' DESC, confidence DESC LIMIT 1"""
+        update = f"UPDATE visits SET ({reading}, probability) = ({best.format(reading)})"
+        sql.execute(f"{update} WHERE id = :old", both)
+        sql.execute(
+            """UPDATE visit_frames SET visit = CASE WHEN id IN (
+                SELECT id FROM visit_frames WHERE visit IN (:old, :new)
+                ORDER BY usable DESC, score DESC LIMIT :kept
+            ) THEN :old ELSE :new END WHERE visit IN (:old, :new)""",
+            both,
+        )
+    sql.execute(
+        f"""UPDATE visits SET ended = max(ended, :end), bytes = {_ROW_BYTES} +
+        (SELECT sum(length(crop)) FROM visit_frames WHERE visit = :old) WHERE id = :old""",
+        both,
+    )
+    sql.execute("DELETE FROM visits WHERE id = :new", both)
+    return int(earlier)
+
+
+def _trim(store: Store, max_bytes: int) -> None:
+    with store.transaction(write=True) as sql:
+        excess = sql.execute("SELECT total(bytes) FROM visits").fetchone()[0] - max_bytes
+        while excess > 0:
+            id, size = sql.execute("SELECT id, bytes FROM visits ORDER BY ended").fetchone()
+            remove(store, "id = ?", id)
+            excess -= size
