@@ -6,6 +6,7 @@ import enum
 import inspect
 import re
 import textwrap
+from collections import Counter
 from functools import cached_property
 from importlib import import_module
 from itertools import pairwise
@@ -27,9 +28,12 @@ PUBLIC = {
 # Methods that the package's own layers call, and users have no need of.
 INTERNAL = {
     "AuditPopulation": ("draw",),
+    "Diagnosis": ("of",),
+    "DistanceLog": ("own_by_person", "pairs"),
     "Estimate": ("from_only",),
     "Frontality": ("of",),
     "Gallery": ("enroll_samples", "matcher"),
+    "GaugeConstants": ("through",),
     "Labelled": ("population",),
     "ModelSpec": ("completed_by", "pinned", "signature"),
     "Photo": ("fitted", "of", "reduced", "refine", "warp"),
@@ -214,10 +218,19 @@ def chapter_of(thing):
 def page():
     homes = public_objects()
     contents, body = ["| Topic | Names |", "|---|---|"], []
+    anchors = Counter()
+
+    def link_to(thing):
+        """Markdown numbers the headings that differ only in case."""
+        anchor = thing.__name__.lower()
+        anchors[anchor] += 1
+        number = f"-{anchors[anchor] - 1}" if anchors[anchor] > 1 else ""
+        return f"[{thing.__name__}](#{anchor}{number})"
+
     for title in CHAPTERS:
         things = [thing for thing in homes if chapter_of(thing) == title]
         things.sort(key=lambda each: (is_result(each), each.__name__.lower()))
-        links = ", ".join(f"[{each.__name__}](#{each.__name__.lower()})" for each in things)
+        links = ", ".join(map(link_to, things))
         contents.append(f"| {title} | {links} |")
         body += [f"## {title}", *(part for each in things for part in entry(each, homes[each]))]
     return "\n\n".join([HEAD.strip(), "\n".join(contents), *filter(None, body)]) + "\n"

@@ -62,6 +62,7 @@ def test_an_input_is_never_replaced(cli):
         "remove 1",
         "forget Ada --yes",
         "doctor",
+        "visits",
         "adopt",
         "adopt sface",
         "switch sface",

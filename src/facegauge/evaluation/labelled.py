@@ -78,7 +78,20 @@ class Labelled:
         files: Sequence[str | None] | None = None,
         source: str = "embeddings",
     ) -> "Labelled":
-        """From an array (photos, dimensions), and a name or number for each row."""
+        """Labels your own embeddings, for `calibrate` and `evaluate`.
+
+        Args:
+            embeddings: One row per photo, of shape (photos, length).
+            labels: A name or number for the person in each row.
+            files: The photo of each row, for reports.
+            source: What reports should call them.
+
+        Returns:
+            The labelled embeddings.
+
+        Raises:
+            FacegaugeError: The counts differ, or a row is all zeros or holds NaN or infinity.
+        """
         people = [str(label) for label in labels]
         files = [None] * len(people) if files is None else files
         try:

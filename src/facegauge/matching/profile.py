@@ -87,13 +87,21 @@ class MeasuredBands(ProfilePart):
 
 
 class EnrolmentLimits(ProfilePart):
-    """The distances that tell a healthy enrolment from a faulty one."""
+    """The distances that tell a healthy enrolment from a faulty one.
 
-    own: Positive  # a new photo lies closer than this to its person
-    others: Positive  # and further than this from everyone else
-    gap: float  # with at least this much between the two
-    tight: Positive  # mean distance within a person, below which photos may be copies
-    loose: Positive  # and above which they do not describe one look
+    Attributes:
+        own: A new photo should lie closer than this to its person.
+        others: It should lie further than this from everyone else.
+        gap: The least difference between those two distances.
+        tight: Below this mean distance between a person's photos, they may be copies.
+        loose: Above this mean distance, they are too unlike each other.
+    """
+
+    own: Positive
+    others: Positive
+    gap: float
+    tight: Positive
+    loose: Positive
 
 
 class OwnDistances(ProfilePart):
@@ -107,7 +115,16 @@ class OwnDistances(ProfilePart):
 class Profile(ProfilePart):
     """Gives one model's distances their meaning, and is refused for any other model.
 
-    `calibrate` makes one, and docs/reference/profiles.md describes its fields.
+    `calibrate` makes one, and docs/reference/profiles.md describes all of its fields.
+
+    Attributes:
+        format: The version of the file's format.
+        name: What reports call it.
+        model: The model that it is for. "NAME@FINGERPRINT" ties it to one set of weights.
+        measured_on: What it was fitted on, in words.
+        metric: How embeddings are compared.
+        bands: The threshold and the gauge: fixed, or measured and following the gallery.
+        limits: What `doctor` takes for a healthy enrolment; None if that was not measured.
 
     Example:
         >>> Profile.load("sface").metric
@@ -147,6 +164,9 @@ class Profile(ProfilePart):
         Args:
             source: The name of a shipped profile ("sface", "djl", "dlib"), or a file's path.
 
+        Returns:
+            The profile.
+
         Raises:
             ProfileError: The file cannot be read, or is not a valid profile.
         """
@@ -164,11 +184,29 @@ class Profile(ProfilePart):
 
     @classmethod
     def parse(cls, text: str | bytes, origin: str = "profile") -> "Profile":
-        """Reads a profile's JSON, of any released format; `origin` names it in errors."""
+        """Reads a profile's JSON, in any released format.
+
+        Args:
+            text: The JSON.
+            origin: What errors should call it.
+
+        Returns:
+            The profile, in the present format.
+
+        Raises:
+            ProfileError: It is not a valid profile, or its format is too new.
+        """
         return FORMAT.parse(cls, text, origin)
 
     def save(self, path: StrPath) -> None:
-        """Writes the profile as JSON, whole or not at all."""
+        """Writes the profile as JSON, whole or not at all.
+
+        Args:
+            path: The file, which is replaced if it exists.
+
+        Raises:
+            FacegaugeError: The file cannot be written.
+        """
         text = json.dumps(self.model_dump(), indent=1, ensure_ascii=False)
         lists_of_numbers = r"\[\n[-+.,\de\s]+\]"  # each goes on one line
         write_file(path, re.sub(lists_of_numbers, lambda m: "".join(m[0].split()), text) + "\n")
