@@ -10,7 +10,15 @@ import sys
 from scripts.datasets import DATA, MODELS
 
 TIMINGS = ("speed", "features", "scale", "http_overhead", "watch speed")
-ACCURACY = ("recognition", "detection", "animals", "doctor", "shifted_camera", "facenet")
+ACCURACY = (
+    "recognition",
+    "detection",
+    "animals",
+    "doctor",
+    "shifted_camera",
+    "constants",
+    "facenet",
+)
 
 if not (DATA / "lfw").is_dir():
     sys.exit(f"The benchmarks need the face sets in {DATA}; see docs/reference/licences.md.")

@@ -11,8 +11,8 @@ from facegauge.errors import FacegaugeError
 from facegauge.evaluation import calibration_advice
 from facegauge.evaluation.calibration_result import Calibration
 from facegauge.evaluation.dataset import Dataset, Source, log_in, model_of_table, open_dataset
-from facegauge.evaluation.diagnosis import UNPROVEN, Diagnosis, unproven_bands
-from facegauge.evaluation.distance_log import DistanceLog
+from facegauge.evaluation.diagnosis import UNPROVEN, Diagnosis, diagnose, unproven_bands
+from facegauge.evaluation.distance_log import DistanceLog, pairs_of
 from facegauge.evaluation.fitter import Fitter
 from facegauge.evaluation.labelled import omissions
 from facegauge.evaluation.log_fitting import equivalent_people, fit_log
@@ -157,7 +157,7 @@ def _from_log(
         own, others = log.distance[log.same], log.distance[~log.same]
         diagnosis, fitted = _from_few(own, others, base, log.source)
     if fitted is None:
-        pairs = log.pairs(rng)
+        pairs = pairs_of(log, rng)
         _check_separation(pairs, log.source)
         fitted = fit_log(log, pairs, base)
     leans_on = base.name if isinstance(base.bands, MeasuredBands) else None
@@ -177,7 +177,7 @@ def _from_few(
     """The diagnosis, and unproven bands unless there is a measured profile to lean on."""
     if np.median(own) >= np.median(others):
         raise _not_separated(source)
-    diagnosis = Diagnosis.of(own, others, base.metric, base.limits)
+    diagnosis = diagnose(own, others, base.metric, base.limits)
     if isinstance(base.bands, MeasuredBands):
         return diagnosis, None
     return diagnosis, base.model_copy(update={"bands": unproven_bands(own, others)})

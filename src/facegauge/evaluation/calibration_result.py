@@ -94,6 +94,6 @@ def _size_cells(size: Forecast) -> tuple[str, ...]:
 def _cells(row: Identification) -> Iterator[str]:
     yield f"{row.threshold:.3g}"
     yield str(row.strangers_named)
-    yield share(row.missed.value) if row.missed else "–"
+    yield str(row.missed or "–")
     yield "–" if row.green is None else share(row.green)
     yield share(row.calibration_error.value) if row.calibration_error else "–"

@@ -1,13 +1,13 @@
 """The first published method's check on a couple of people, and the fixed bands that it gives."""
 
 from dataclasses import dataclass
-from typing import Literal, Self
+from typing import Literal
 
 import numpy as np
 
 from facegauge.arrays import Floats, Metric
 from facegauge.evaluation.tail import rounded
-from facegauge.matching.forecast import GaugeConstants
+from facegauge.matching.forecast import gauge_through
 from facegauge.matching.profile import EnrolmentLimits, FixedBands, Profile
 
 Health = Literal["healthy", "loose", "tight"]
@@ -41,27 +41,9 @@ class Diagnosis:
     gap: float
     health: Health
 
-    @classmethod
-    def of(
-        cls, own: Floats, others: Floats, metric: Metric, limits: EnrolmentLimits | None
-    ) -> Self:
-        """Judges by a profile's limits, or without any, by the gap's share of the distance."""
-        near, far = float(np.median(own)), float(np.median(others))
-        if limits:
-            apart = near < limits.own and far > limits.others and far - near > limits.gap
-        else:
-            apart = far - near > _LEAST_GAP * far
-            limits = Profile.load(_PUBLISHED).limits if metric == "cosine" else None
-        if near < _COPIES * far:
-            health: Health = "tight"
-        elif apart and np.quantile(own, 0.9) < np.quantile(others, 0.1):
-            health = "healthy"
-        else:
-            health = "tight" if limits and near < limits.own and far <= limits.others else "loose"
-        return cls(rounded(near), rounded(far), rounded(far - near), health)
-
     @property
     def advice(self) -> str:
+        """What it means, and what to do."""
         return _ADVICE[self.health]
 
     def __str__(self) -> str:
@@ -71,12 +53,31 @@ class Diagnosis:
         )
 
 
+def diagnose(
+    own: Floats, others: Floats, metric: Metric, limits: EnrolmentLimits | None
+) -> Diagnosis:
+    """Judges by a profile's limits, or without any, by the gap's share of the distance."""
+    near, far = float(np.median(own)), float(np.median(others))
+    if limits:
+        apart = near < limits.own and far > limits.others and far - near > limits.gap
+    else:
+        apart = far - near > _LEAST_GAP * far
+        limits = Profile.load(_PUBLISHED).limits if metric == "cosine" else None
+    if near < _COPIES * far:
+        health: Health = "tight"
+    elif apart and np.quantile(own, 0.9) < np.quantile(others, 0.1):
+        health = "healthy"
+    else:
+        health = "tight" if limits and near < limits.own and far <= limits.others else "loose"
+    return Diagnosis(rounded(near), rounded(far), rounded(far - near), health)
+
+
 def unproven_bands(own: Floats, others: Floats) -> FixedBands:
     """Full at a typical true match, with the threshold midway between the two kinds of distance."""
     near, far = float(np.median(own)), float(np.median(others))
     inner = float(np.quantile(own, 0.95)), float(np.quantile(others, 0.05))
     threshold = sum(inner if inner[0] < inner[1] else (near, far)) / 2
-    gauge = GaugeConstants.through(strong=near, threshold=threshold)
+    gauge = gauge_through(strong=near, threshold=threshold)
     return FixedBands(
         strong=rounded(gauge.strong), reject=rounded(gauge.reject), threshold=rounded(threshold)
     )

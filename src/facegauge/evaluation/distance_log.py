@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -36,6 +36,7 @@ _ANSWERS = {
 }
 _ROUNDING = 1e-4  # 1 - dot(a, a) can come out just below 0
 _KEPT = 100_000  # comparisons of each kind
+_plain = lru_cache(10_000)(plain_name)  # a log repeats a few names many times
 
 
 class _Comparison(NamedTuple):
@@ -91,55 +92,56 @@ class DistanceLog:
                 f"{source}: measuring needs distances both of one person (same = 1) and of two "
                 "(same = 0); log some of each"
             )
-        if (
-            named
-            and [plain_name(a) == plain_name(b) for a, b in named] != own.astype(bool).tolist()
-        ):
+        if named and [_plain(a) == _plain(b) for a, b in named] != own.astype(bool).tolist():
             raise UsageError(f"{source}: `same` must be true exactly where the two names agree")
         return cls(source=source, distance=distance.clip(0), same=own.astype(bool), names=named)
 
     @cached_property
-    def _people(self) -> tuple[Ints, Ints]:
-        """Both people of each row. Without names, no two rows are taken to share a person."""
-        if self.names is None:
-            first = 2 * np.arange(len(self.same))
-            return first, first + ~self.same
-        keys = [plain_name(name) for two in self.names for name in two]
-        first, second = np.unique(keys, return_inverse=True)[1].reshape(-1, 2).T
-        return first, second
-
-    @property
     def people(self) -> int | None:
         """How many people the log names; None if it names none."""
-        return None if self.names is None else len(np.union1d(*self._people))
+        return None if self.names is None else len(np.union1d(*_people_of(self)))
 
     @cached_property
     def couples(self) -> int:
         """How many different couples of strangers it compares."""
-        strangers = np.sort(np.transpose(self._people)[~self.same])
+        strangers = np.sort(np.transpose(_people_of(self))[~self.same])
         return len(np.unique(strangers[:, 0] << 32 | strangers[:, 1]))
 
-    def own_by_person(self) -> list[Floats]:
-        """Each person's distances to themselves."""
-        rows = np.flatnonzero(self.same)
-        rows = rows[:: 1 + len(rows) // _KEPT]
-        rows = rows[np.argsort(self._people[0][rows], kind="stable")]
-        return np.split(self.distance[rows], np.flatnonzero(np.diff(self._people[0][rows])) + 1)
 
-    def pairs(self, rng: np.random.Generator) -> Pairs:
-        """`first` and `second` are both the log's row. A sample stands for a long log."""
-        weight = np.ones(len(self.same))
-        for kind, sign in ((self.same, -1), (~self.same, 1)):
-            # The hardest comparisons decide every error rate, so they are all kept.
-            rows = np.flatnonzero(kind)
-            easy = rng.permutation(rows[np.argsort(sign * self.distance[rows])][_KEPT // 2 :])
-            weight[easy] = 0
-            weight[easy[: _KEPT // 2]] = max(1, len(easy) / (_KEPT // 2))
-        rows = np.flatnonzero(weight)
-        rows = rows[np.argsort(self.distance[rows], kind="stable")]
-        people = np.unique([each[rows] for each in self._people], return_inverse=True)[1]
-        first, second = people.reshape(2, -1)
-        return Pairs(rows, rows, self.distance[rows], weight[rows], first, second)
+def _people_of(log: DistanceLog) -> tuple[Ints, Ints]:
+    """Both people of each row. Without names, no two rows are taken to share a person."""
+    if log.names is None:
+        first = 2 * np.arange(len(log.same))
+        return first, first + ~log.same
+    number: dict[str, int] = {}
+    people = [number.setdefault(_plain(name), len(number)) for two in log.names for name in two]
+    first, second = np.reshape(people, (-1, 2)).T
+    return first, second
+
+
+def own_by_person(log: DistanceLog) -> list[Floats]:
+    """Each person's distances to themselves."""
+    rows = np.flatnonzero(log.same)
+    rows = rows[:: 1 + len(rows) // _KEPT]
+    person = _people_of(log)[0][rows]
+    order = np.argsort(person, kind="stable")
+    return np.split(log.distance[rows[order]], np.flatnonzero(np.diff(person[order])) + 1)
+
+
+def pairs_of(log: DistanceLog, rng: np.random.Generator) -> Pairs:
+    """`first` and `second` are both the log's row. A sample stands for a long log."""
+    weight = np.ones(len(log.same))
+    for kind, sign in ((log.same, -1), (~log.same, 1)):
+        # The hardest comparisons decide every error rate, so they are all kept.
+        rows = np.flatnonzero(kind)
+        easy = rng.permutation(rows[np.argsort(sign * log.distance[rows])][_KEPT // 2 :])
+        weight[easy] = 0
+        weight[easy[: _KEPT // 2]] = max(1, len(easy) / (_KEPT // 2))
+    rows = np.flatnonzero(weight)
+    rows = rows[np.argsort(log.distance[rows], kind="stable")]
+    people = np.unique([each[rows] for each in _people_of(log)], return_inverse=True)[1]
+    first, second = people.reshape(2, -1)
+    return Pairs(rows, rows, log.distance[rows], weight[rows], first, second)
 
 
 def read_distance_log(path: StrPath) -> DistanceLog | None:
@@ -188,7 +190,7 @@ def _comparison(distance: float, same: object, people: tuple[str, str] | None) -
     """Raises ValueError with the cause."""
     if not -_ROUNDING < distance < math.inf:
         raise ValueError(f"the distance is {distance}; it must be 0 or more")
-    by_name = people and plain_name(people[0]) == plain_name(people[1])
+    by_name = people and _plain(people[0]) == _plain(people[1])
     answer = by_name if same is None else _ANSWERS.get(str(same).strip().casefold())
     if answer is None:
         raise ValueError(f"same is {str(same)[:40]!r}; write 1 for one person and 0 for two")

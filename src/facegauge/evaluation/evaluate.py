@@ -11,7 +11,7 @@ from facegauge.errors import FacegaugeError, UsageError
 from facegauge.evaluation import verification
 from facegauge.evaluation.advice import advice_on
 from facegauge.evaluation.dataset import Dataset, Source, log_in, model_of_table, open_dataset
-from facegauge.evaluation.distance_log import DistanceLog
+from facegauge.evaluation.distance_log import DistanceLog, pairs_of
 from facegauge.evaluation.evaluation_result import Evaluation, Group, HardPair
 from facegauge.evaluation.identification import identification
 from facegauge.evaluation.labelled import Labelled
@@ -179,7 +179,7 @@ def _log_evaluation(
         people = log.names[row] if log.names else (unnamed, unnamed)
         return people, (f"distance {row + 1:,} of the log", ""), (None, None)
 
-    pairs = log.pairs(rng)
+    pairs = pairs_of(log, rng)
     matcher = Matcher(profile=profile, strangers=strangers) if profile else None
     stated = matcher.probability(pairs.distance) if matcher else None
     result = _pair_evaluation(pairs, model, matcher, stated, describe, rng)

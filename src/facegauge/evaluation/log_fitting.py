@@ -5,7 +5,7 @@ import math
 from facegauge.arrays import Floats
 from facegauge.evaluation import band_fitting, tail
 from facegauge.evaluation.band_fitting import TYPICAL_GALLERY, bands_of, with_bands
-from facegauge.evaluation.distance_log import DistanceLog
+from facegauge.evaluation.distance_log import DistanceLog, own_by_person
 from facegauge.evaluation.odds import fit_pair_odds
 from facegauge.evaluation.own_distances import summarise_own_distances
 from facegauge.evaluation.pairs import Pairs
@@ -22,7 +22,7 @@ def equivalent_people(log: DistanceLog) -> int:
 
 def fit_log(log: DistanceLog, pairs: Pairs, base: Profile) -> Profile:
     """A measured base's threshold is only ever tightened: a log says nothing of who was in it."""
-    others, own = log.distance[~log.same], log.own_by_person()
+    others, own = log.distance[~log.same], own_by_person(log)
     curve = tail.as_curve(tail.cautious_tail(others, equivalent_people(log)))
     if isinstance(base.bands, MeasuredBands):
         seen = math.log10(1 / log.couples)  # further out, our curve is only caution

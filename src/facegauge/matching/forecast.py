@@ -35,11 +35,6 @@ class GaugeConstants:
     reject: float
     threshold: float
 
-    @classmethod
-    def through(cls, *, strong: float, threshold: float) -> "GaugeConstants":
-        """The gauge that turns red exactly where faces lose their name."""
-        return cls(strong, strong + (threshold - strong) / (1 - YELLOW_FROM), threshold)
-
     def __str__(self) -> str:
         return "\n".join(
             f"{each.name.upper()} = {getattr(self, each.name):.4g}" for each in fields(self)
@@ -149,7 +144,7 @@ def forecast(
         # The line through the measured gauge's green and yellow points.
         per_confidence = threshold * (1 - bands.green) / (GREEN_FROM - YELLOW_FROM)
         strong = max(0.0, threshold - per_confidence * (1 - YELLOW_FROM))
-        constants = GaugeConstants.through(strong=strong, threshold=threshold)
+        constants = gauge_through(strong=strong, threshold=threshold)
         doubt = _beyond_the_data(bands, people, stranger_rate)
     own = _own_distances(profile, photos, threshold)
     missed = None if own is None else _share_beyond(own, threshold)
@@ -207,9 +202,14 @@ def gauge(
     expected = forecast(profile, people=people, photos=photos, stranger_rate=stranger_rate)
     strangers = Strangers(rate=stranger_rate, share=stranger_share)
     matcher = Matcher(profile=profile, people=people, strangers=strangers)
-    reading = matcher.read(distance, photos=photos)
+    reading = matcher.read(float(distance), photos=photos)
     values = {each.name: getattr(reading, each.name) for each in fields(reading)}
     return GaugeReading(**values, threshold=expected.threshold, forecast=expected)
+
+
+def gauge_through(*, strong: float, threshold: float) -> GaugeConstants:
+    """The gauge that turns red exactly where faces lose their name."""
+    return GaugeConstants(strong, strong + (threshold - strong) / (1 - YELLOW_FROM), threshold)
 
 
 def check_size(people: int, photos: int) -> None:
