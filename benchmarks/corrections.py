@@ -4,9 +4,11 @@ Each person's photos are split three ways: three are enrolled by day, three are 
 corrected, and four are filmed at night afterwards. Everyone outside a household is a stranger.
 """
 
+import functools
 import itertools
 import os
 import tempfile
+import time
 from collections import Counter
 from pathlib import Path
 
@@ -28,8 +30,10 @@ _seeds = itertools.count()
 
 def stays_in(gallery, takes):
     """The finished stays that a camera would report of these frames."""
-    watcher, stays = Watcher(gallery), []
-    collector = StayCollector("door", watcher, lambda _, stay: stays.append(stay))
+    watcher, stays, began = Watcher(gallery), [], time.time()
+    collector = StayCollector(
+        "door", watcher, lambda _, stay: stays.append(stay), lambda: began + take.time
+    )
     for take in takes:
         photo = Photo.from_array(take.pixels, order="RGB")
         collector.add(photo, watcher.see(photo, take.time))
@@ -87,6 +91,22 @@ def report(title, counts):
     row(title, *misses, *rates, f"{counts['frames']:,}")
 
 
+@functools.cache
+def fitted_halves():
+    from benchmarks.recognition import halves  # the tests use `stays_in` without the fitter
+
+    return halves()
+
+
+def held_out_homes(people):
+    """Households, each with a profile that was fitted without its residents and its strangers."""
+    for profile, is_unseen in fitted_halves():
+        unseen = list(filter(is_unseen, people))
+        for start in range(0, len(unseen), HOUSEHOLD):
+            residents = unseen[start : start + HOUSEHOLD]
+            yield profile, residents, [name for name in unseen if name not in residents]
+
+
 def households(scratch, night):
     people = {each.name: sorted(each.glob("*.pgm")) for each in sorted(FOLDERS["orl"].glob("s*"))}
     visits = {
@@ -95,11 +115,10 @@ def households(scratch, night):
     with Gallery(scratch / "nobody.db") as nobody:
         probes = {name: probes_in(nobody, own[3:]) for name, own in visits.items()}
     counts = Counter()
-    for start in range(0, len(people), HOUSEHOLD):
-        residents = list(people)[start : start + HOUSEHOLD]
-        strangers = [probe for name in people if name not in residents for probe in probes[name]]
+    for profile, residents, others in held_out_homes(people):
+        strangers = [probe for name in others for probe in probes[name]]
         counts.update(visits=4 * len(residents), frames=len(strangers))
-        with Gallery(scratch / f"{night}{start}.db") as gallery:
+        with Gallery(scratch / f"{night}{residents[0]}.db", profile=profile) as gallery:
             for name in residents:
                 gallery.enroll(name, people[name][:3])
             for when in ("before", "after"):

@@ -7,10 +7,11 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from benchmarks.compose import film, standing
+from benchmarks.compose import film, played, standing
 from benchmarks.corrections import stays_in
 from facegauge import Gallery, export_gallery
 from facegauge.errors import UnknownVisitError
+from facegauge.live import pick
 from facegauge.people.visits.log import VisitLog
 
 
@@ -75,6 +76,15 @@ def test_looking_away_is_no_new_visit_but_someone_else_is(log, came):
     assert came("Collins", 87) != stranger
     assert came("Obama", 93, camera="yard") != first != came("Obama", 50)
     assert [(v.end - v.start).seconds for v in log.visits(camera="door")] == [2, 2, 5, 6]
+
+
+def test_walking_up_from_afar_is_one_visit(gallery, data):
+    gallery.enroll("B", pick(gallery, data / "clips/B/bird.mkv"))
+    log = VisitLog(gallery)
+    for stay in stays_in(gallery, played(data / "cases/walk_up_B.mp4")):
+        log.record(stay, replaces=None, gap=5, max_bytes=10**9)
+    (visit,) = log.visits()
+    assert (visit.name, (visit.end - visit.start).seconds) == ("B", 5)
 
 
 def test_filters_and_repeated_strangers(log, came):

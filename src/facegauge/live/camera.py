@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from facegauge.errors import FacegaugeError
+from facegauge.live.address import label_of
 from facegauge.live.config import CameraConfig
 from facegauge.live.mqtt import Publisher
 from facegauge.live.results import Frame, TrackedFace
@@ -23,7 +24,7 @@ _FIRST_RETRY, _LONGEST_RETRY = 0.5, 3.0  # seconds
 
 @dataclass(frozen=True, slots=True)
 class CameraStatus:
-    """How a camera is doing. It says nothing of the camera's address but the host and port.
+    """How a camera is doing. It says nothing of the camera's address.
 
     Attributes:
         online: Whether pictures are arriving.
@@ -86,7 +87,7 @@ class Camera:
                 self._go_offline("stopped" if self._stopped.is_set() else "the recording has ended")
                 self._stopped.wait()
             except FacegaugeError as error:
-                self._go_offline(str(error))
+                self._go_offline(str(error).removeprefix(f"{label_of(self._config.source)}: "))
             except Exception as error:  # its text might hold the address
                 self._go_offline(f"a fault in facegauge ({type(error).__name__}); please report it")
             self._stopped.wait(wait)

@@ -12,12 +12,9 @@ from facegauge.matching.match import Probe, Verdict
 from facegauge.matching.matcher import Matcher
 from facegauge.people.identify import probe_of
 from facegauge.people.store import Store
+from facegauge.people.visits.linking import ROW_BYTES, link
 from facegauge.people.visits.results import Stay
 
-FRAMES_KEPT = 4  # for each visit
-_ROW_BYTES = 1000  # about what a visit takes besides its pictures
-_COMPARED = 500  # the latest visits among which a repeat visitor is looked for
-_SAME_VISITOR = 0.8  # of the threshold for one person, as a visit is compared with so many
 _KEEP_DAYS, _TRACES = "visits:keep_days", "visits:traces"  # keys of settings
 _DAY = 86400
 
@@ -42,8 +39,7 @@ def record(
             return None
         id = _insert(sql, stay, stay.nearest if enrolled else None)
         if stay.finished:
-            _find_visitor(sql, matcher, id, stay, gap)
-            id = _join_earlier(sql, id, stay, gap)
+            id = link(sql, matcher, id, stay, gap)
         _trim(store, max_bytes)
         return id
 
@@ -128,7 +124,7 @@ def _insert(sql: sqlite3.Connection, stay: Stay, nearest: int | None) -> int:
         "probability": match.probability,
         "embedding": b"" if mean is None else mean.tobytes(),
         "poorness": max((each.poorness for each in probes), default=0.0),
-        "bytes": _ROW_BYTES + sum(len(each.sample.crop or b"") for each in stay.frames),
+        "bytes": ROW_BYTES + sum(len(each.sample.crop or b"") for each in stay.frames),
     }
     insert = f"INSERT INTO visits ({', '.join(row)}) VALUES (:{', :'.join(row)})"
     id = sql.execute(insert, row).lastrowid or 0
@@ -137,73 +133,6 @@ def _insert(sql: sqlite3.Connection, stay: Stay, nearest: int | None) -> int:
         values = (id, frame.score, frame.usable, *astuple(frame.sample.quality), frame.sample.crop)
         sql.execute("INSERT INTO visit_frames VALUES (NULL, ?, NULL, ?, ?, ?, ?, ?, ?, ?)", values)
     return id
-
-
-def _find_visitor(
-    sql: sqlite3.Connection, matcher: Matcher, id: int, stay: Stay, gap: float
-) -> None:
-    """Gives the visit the `visitor` number of an earlier one with the same face, or a new one."""
-    own = sql.execute("SELECT id, embedding, poorness FROM visits WHERE id = ?", (id,)).fetchall()
-    # A named visit is linked only to what has just happened at its camera.
-    earlier = sql.execute(
-        """SELECT visitor, embedding, poorness FROM visits
-        WHERE visitor IS NOT NULL AND ended >= ?
-            AND length(embedding) = ?
-            AND (person IS NULL OR first_person IS NULL OR camera = ? AND ended >= ?)
-        ORDER BY ended DESC LIMIT ?""",
-        (
-            stay.start - gap if stay.match.name else 0,
-            len(own[0][1]),
-            stay.camera,
-            stay.start - gap,
-            _COMPARED,
-        ),
-    ).fetchall()
-    visitor, pair = id, matcher.resized(1)
-    if own[0][1] and earlier:
-        visitors, blobs, poorness = zip(*own, *earlier, strict=True)
-        embeddings = np.frombuffer(b"".join(blobs), EMBEDDING).reshape(len(blobs), -1)
-        points = pair.space.points(pair.space.prepare(embeddings), np.array(poorness))
-        distances = pair.space.distances(points[0], points[1:])
-        if distances.min() <= _SAME_VISITOR * pair.threshold:
-            visitor = visitors[1 + int(distances.argmin())]
-    sql.execute("UPDATE visits SET visitor = ? WHERE id = ?", (visitor, id))
-
-
-def _join_earlier(sql: sqlite3.Connection, id: int, stay: Stay, gap: float) -> int:
-    """Makes one visit of two, when someone only looked away for a moment. Returns its id."""
-    found = sql.execute(
-        """SELECT old.id, old.corrected FROM visits AS old, visits AS new
-        WHERE new.id = ? AND old.id != new.id AND old.finished AND old.camera = new.camera
-            AND old.ended BETWEEN ? AND ?
-            AND coalesce(old.person = new.person, old.visitor = new.visitor)
-        ORDER BY old.ended DESC""",
-        (id, stay.start - gap, stay.start + 0.5),
-    ).fetchone()
-    if not found:
-        return id
-    earlier, corrected = found
-    both = {"old": earlier, "new": id, "end": stay.end, "kept": FRAMES_KEPT}
-    if not corrected:
-        reading = "person, first_person, nearest, verdict, reason, distance, confidence, band"
-        best = """SELECT {0}, probability FROM visits WHERE id IN (:old, :new)
-            ORDER BY verdict = 'known' DESC, verdict = 'stranger' DESC, confidence DESC LIMIT 1"""
-        update = f"UPDATE visits SET ({reading}, probability) = ({best.format(reading)})"
-        sql.execute(f"{update} WHERE id = :old", both)
-        sql.execute(
-            """UPDATE visit_frames SET visit = CASE WHEN id IN (
-                SELECT id FROM visit_frames WHERE visit IN (:old, :new)
-                ORDER BY usable DESC, score DESC LIMIT :kept
-            ) THEN :old ELSE :new END WHERE visit IN (:old, :new)""",
-            both,
-        )
-    sql.execute(
-        f"""UPDATE visits SET ended = max(ended, :end), bytes = {_ROW_BYTES} +
-        (SELECT sum(length(crop)) FROM visit_frames WHERE visit = :old) WHERE id = :old""",
-        both,
-    )
-    sql.execute("DELETE FROM visits WHERE id = :new", both)
-    return int(earlier)
 
 
 def _trim(store: Store, max_bytes: int) -> None:

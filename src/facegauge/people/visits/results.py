@@ -84,3 +84,4 @@ class Stay:
     nearest: int | None  # the id of that person, which outlasts a rename
     frames: tuple[VisitFrame, ...] = field(repr=False)  # best first; at least one
     finished: bool = True
+    resumes: bool = False  # it began just when and where another face was lost
