@@ -122,7 +122,7 @@ def main():
                 ).raise_for_status()
 
             on_the_gallery(gallery, ask, Path(scratch))
-            for size in ("0.5 MP", "12 MP"):
+            for size in ("0.5 MP", "large"):
                 on_photos(size, inputs.photos(size)[0], gallery, ask)
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+import pillow_heif
 
 MODELS = Path(__file__).resolve().parents[1] / ".cache" / "models"
 YUNET = MODELS / "face_detection_yunet_2023mar_int8bq.onnx"
@@ -45,6 +46,8 @@ class OpenCV:
         return found
 
     def faces_in(self, path: str | Path) -> list[tuple[np.ndarray, np.ndarray]]:
+        if str(path).endswith(".heic"):  # which OpenCV cannot read
+            return self.faces(np.asarray(pillow_heif.open_heif(path, bgr_mode=True)))
         return self.faces(cv2.imread(str(path)))
 
 

@@ -43,7 +43,7 @@ def large_galleries():
 def memory():
     marks = (1000, 4000, 7000, 10_000)
     heading("Peak MB after", *(f"{mark:,} photos" for mark in marks))
-    folders = [inputs.folder("12 MP"), inputs.folder("0.5 MP"), *[datasets.FOLDERS["lfw"]] * 2]
+    folders = [inputs.folder("large"), inputs.folder("0.5 MP"), *[datasets.FOLDERS["lfw"]] * 2]
     line = [FACEGAUGE, "identify", *folders, "--json", "--gallery", inputs.gallery_of_orl()]
     peaks = []
     with subprocess.Popen(line, stdout=subprocess.PIPE) as process:

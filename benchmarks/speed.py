@@ -15,7 +15,7 @@ from benchmarks.opencv_peer import OpenCV
 from benchmarks.peers import peer_ms
 from facegauge import Gallery
 from facegauge.models.runtime import Network
-from facegauge.vision import FaceFinder
+from facegauge.vision import FaceFinder, decode
 from facegauge.vision.finder import CORES
 
 ROUNDS = 3  # taken in turn with the peer, so that both meet the same machine; the best counts
@@ -33,25 +33,30 @@ def in_32_bits():
         yield
 
 
-def network_share(job):
-    """The share of all cores' time that `job` spends inside the networks."""
-    spent, call = [], Network.__call__
+def bare_share(job):
+    """The share of all cores' time that `job` spends inside the networks and the decoder."""
+    spent = []
 
-    def timed(network, pixels):
-        start = time.perf_counter()
-        outputs = call(network, pixels)
-        spent.append(time.perf_counter() - start)
-        return outputs
+    def timed(owner, name):
+        call = getattr(owner, name)
 
-    with mock.patch.object(Network, "__call__", timed):
+        def timed_call(*arguments):
+            start = time.perf_counter()
+            result = call(*arguments)
+            spent.append(time.perf_counter() - start)
+            return result
+
+        return mock.patch.object(owner, name, timed_call)
+
+    with timed(Network, "__call__"), timed(decode, "_decode"):
         total = seconds(job)
     return sum(spent) / total / CORES
 
 
 def folders(gallery, exact):
-    heading("Photos a second", "OpenCV", "Library", "Ratio", "In 32 bits", "In the networks")
+    heading("Photos a second", "OpenCV", "Library", "Ratio", "In 32 bits", "Networks, decoder")
     with multiprocessing.get_context("spawn").Pool(CORES, opencv_peer.start_worker) as pool:
-        for size in inputs.SIZES:
+        for size in inputs.KINDS:
             photos = inputs.photos(size)[:1000]
             jobs = (
                 lambda photos=photos: pool.map(opencv_peer.work, photos, 8),
@@ -65,7 +70,7 @@ def folders(gallery, exact):
                     times.append(seconds(jobs[2]))
                 best = list(map(min, best, times))
             theirs, ours, plain = (len(photos) / each for each in best)
-            share = f"{network_share(jobs[1]):.0%}"
+            share = f"{bare_share(jobs[1]):.0%}"
             row(
                 size,
                 theirs,
@@ -87,7 +92,7 @@ def folders(gallery, exact):
 
 def single_photos(gallery, exact):
     heading("Milliseconds for one photo", *inputs.SIZES)
-    samples = [inputs.photos(size)[:: 17 if size != "12 MP" else 1][:60] for size in inputs.SIZES]
+    samples = [inputs.photos(size)[:: 17 if size != "large" else 1][:60] for size in inputs.SIZES]
     row("facegauge", *(median_ms(gallery.identify, photos) for photos in samples))
     with in_32_bits():
         row("facegauge in 32 bits", *(median_ms(exact.find, photos) for photos in samples))

@@ -16,7 +16,7 @@ from facegauge.vision import FaceFinder, Photo
 from facegauge.vision.detector import GRIDS, ROTATION_HEAD
 from scripts import datasets
 
-SEED, PHOTOS, SCENES, SIDE = 2027, 1200, 1200, 384
+SEED, PHOTOS, SCENES, SIDE = 2027, 1200, 1500, 384
 SMALLEST, LARGEST = 10, 300  # heights of the faces, in pixels
 
 
@@ -74,7 +74,7 @@ def scene(photos, rng):
         if free and rng.random() < 0.6:
             paste(canvas, *photos[rng.integers(len(photos))], centre, height, rng)
             faces.append((centre, height))
-    if rng.random() < 0.15:
+    if rng.random() < 0.6:  # or the head would lean on the colour of skin
         canvas[:] = canvas.mean(axis=2, keepdims=True)
     return (canvas * rng.uniform(0.5, 1.1)).clip(0, 255).astype(np.uint8), faces
 

@@ -27,6 +27,8 @@ FORMATS = ("JPEG", "PNG", "HEIF", "GIF", "BMP", "PPM", "WEBP", "AVIF", "TIFF")
 NO_PHOTOS = "a folder, and no photo could be taken from it"
 _TOO_LARGE = f"larger than the limit of {MAX_PIXELS // 10**6} megapixels; scale it down"
 _HALVED_ABOVE = 65_000_000  # pixels; a larger photo is worked on at half size
+_FIRST_SIDE = 600  # a JPEG is first decoded with at least this many pixels on its long side,
+_FIRST_REDUCTION = 4  # and at most this many times smaller, so that a 90 px face still shows
 _STRIP = 4_000_000  # pixels that are converted at a time
 _END_OF_JPEG = b"\xff\xd9"
 _TIFF_SUBFILE_TYPE, _DNG_VERSION = 254, 50706
@@ -37,6 +39,8 @@ _UPRIGHT: dict[object, tuple[bool, int | None]] = {
 }  # fmt: skip
 _opening = threading.Lock()
 
+# glibc gives only blocks of over 32 MB back to the system; Pillow's are 16 MB.
+Image.core.set_block_size(64 << 20)  # type: ignore[attr-defined]
 pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 
 
@@ -77,8 +81,8 @@ def finest_reduction(size: tuple[int, int]) -> int:
     return 2 if size[0] * size[1] > _HALVED_ABOVE else 1
 
 
-def first_decoding(source: bytes | Image.Image, least_side: int) -> Decoded:
-    """Checks a photo and decodes it; a JPEG only as finely as gives `least_side` pixels."""
+def first_decoding(source: bytes | Image.Image) -> Decoded:
+    """Checks a photo and decodes it; a large JPEG only as finely as the search needs."""
     if isinstance(source, Image.Image):
         _check(source)
         with explained():
@@ -88,7 +92,7 @@ def first_decoding(source: bytes | Image.Image, least_side: int) -> Decoded:
     finest = finest_reduction(image.size)
     if memory.decoding_cost(image, finest) > memory.BUDGET:
         raise PhotoError(f"too large to decode as {image.format}; scale it down, or save a JPEG")
-    coarsest = max(image.size) / least_side if _is_jpeg(image) else 1
+    coarsest = min(max(image.size) / _FIRST_SIDE, _FIRST_REDUCTION) if _is_jpeg(image) else 1
     return _decode(source, image, max(finest, coarsest))
 
 

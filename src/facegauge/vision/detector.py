@@ -7,7 +7,7 @@ the search from scanning every photo at several angles.
 import cmath
 import json
 import math
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,6 +24,7 @@ ROTATION_HEAD = Path(__file__).parents[1] / "data" / "rotation_head.json"
 _LEAST_SCORE = 0.5
 _LEAST_FACTOR = -math.log(1 / _LEAST_SCORE**2 - 1)  # as log-odds
 _LEAST_HINT = -2.0  # log-odds from the rotation head
+_NEIGHBOURS = np.ones((3, 3), np.uint8)
 _SAME_FACE_OVERLAP = 0.3
 
 
@@ -102,7 +103,7 @@ class Detector:
         heads = added_heads()
 
         # A few fixed shapes, since a network of free shape spends 2 ms on every change of it.
-        @cache
+        @lru_cache(maxsize=16)
         def network(width: int, height: int) -> Network:
             expects = Input(size=width, height=height, channels="BGR")
             return Network(path, expects, cores=cores, joined=heads)
@@ -111,22 +112,16 @@ class Detector:
 
     def __call__(self, pixels: Pixels) -> list[Detection]:
         """Returns detections in the coordinates of `pixels`, best first."""
-        return self._detections(*self._run(pixels))
+        return _detections(*self._run(pixels))
 
     def scan(self, pixels: Pixels) -> tuple[list[Detection], list[Hint]]:
         """The upright detections, and the places that are worth a look at other angles."""
-        anchors, width, height = self._run(pixels)
-        log_odds, hints = anchors[:, -1], []
-        for grid in GRIDS:
-            rows, columns = height // grid.stride, width // grid.stride
-            cells, log_odds = np.split(log_odds, [rows * columns])
-            cells = cells.reshape(rows, columns).copy()
-            peaks = (cells >= _LEAST_HINT) & (cells == cv2.dilate(cells, np.ones((3, 3), np.uint8)))
-            side = math.sqrt(grid.smallest * grid.largest)
-            for row, column in np.argwhere(peaks).tolist():
-                centre = complex(column + 0.5, row + 0.5) * grid.stride
-                hints.append(Hint(float(cells[row, column]), centre, side))
-        return self._detections(anchors, width, height), hints
+        outputs = self._run(pixels)
+        return _detections(*outputs), _hints(*outputs)
+
+    def hints(self, pixels: Pixels) -> list[Hint]:
+        """Those places alone."""
+        return _hints(*self._run(pixels))
 
     def _run(self, pixels: Pixels) -> tuple[Floats, int, int]:
         """A row for each cell of each grid, and the size that the picture was padded to."""
@@ -135,32 +130,47 @@ class Detector:
         padded[: pixels.shape[0], : pixels.shape[1]] = pixels
         return self._network(width, height)(padded)[0], width, height
 
-    def _detections(self, anchors: Floats, width: int, height: int) -> list[Detection]:
-        # Neither factor of a score can be less than the score's square, so most rows go at once.
-        hits = np.flatnonzero(anchors[:, 1] >= _LEAST_FACTOR)
-        sigmoids = 0.5 + 0.5 * np.tanh(anchors[hits, :2] / 2)
-        squared_scores = sigmoids[:, 0] * sigmoids[:, 1]
-        enough = squared_scores >= _LEAST_SCORE**2
-        hits, squared_scores = hits[enough], squared_scores[enough]
-        found = []
-        for anchor, squared, (dx, dy, w, h), offsets in zip(
-            hits.tolist(),
-            squared_scores.tolist(),
-            anchors[hits, 2:6].tolist(),
-            anchors[hits, 6:16].view(np.complex64).tolist(),
-            strict=True,
-        ):
-            stride, cell = _cell(anchor, width, height)
-            centre = (cell + complex(dx, dy)) * stride
-            size = (math.exp(w) * stride, math.exp(h) * stride)
-            marks = tuple([(cell + offset) * stride for offset in offsets])
-            found.append(Detection(math.sqrt(squared), centre, *size, marks))
-        boxes_found = [
-            (d.centre.real - d.width / 2, d.centre.imag - d.height / 2, d.width, d.height)
-            for d in found
-        ]
-        kept = cv2.dnn.NMSBoxes(boxes_found, [d.score for d in found], 0.0, _SAME_FACE_OVERLAP)
-        return [found[index] for index in kept]
+
+def _detections(anchors: Floats, width: int, height: int) -> list[Detection]:
+    # Neither factor of a score can be less than the score's square, so most rows go at once.
+    hits = np.flatnonzero(anchors[:, 1] >= _LEAST_FACTOR)
+    sigmoids = 0.5 + 0.5 * np.tanh(anchors[hits, :2] / 2)
+    squared_scores = sigmoids[:, 0] * sigmoids[:, 1]
+    enough = squared_scores >= _LEAST_SCORE**2
+    hits, squared_scores = hits[enough], squared_scores[enough]
+    found = []
+    for anchor, squared, (dx, dy, w, h), offsets in zip(
+        hits.tolist(),
+        squared_scores.tolist(),
+        anchors[hits, 2:6].tolist(),
+        anchors[hits, 6:16].view(np.complex64).tolist(),
+        strict=True,
+    ):
+        stride, cell = _cell(anchor, width, height)
+        centre = (cell + complex(dx, dy)) * stride
+        size = (math.exp(w) * stride, math.exp(h) * stride)
+        marks = tuple([(cell + offset) * stride for offset in offsets])
+        found.append(Detection(math.sqrt(squared), centre, *size, marks))
+    boxes_found = [
+        (d.centre.real - d.width / 2, d.centre.imag - d.height / 2, d.width, d.height)
+        for d in found
+    ]
+    kept = cv2.dnn.NMSBoxes(boxes_found, [d.score for d in found], 0.0, _SAME_FACE_OVERLAP)
+    return [found[index] for index in kept]
+
+
+def _hints(anchors: Floats, width: int, height: int) -> list[Hint]:
+    """The peaks of the rotation head's answers, on each grid."""
+    hints, start = [], 0
+    for stride, _, smallest, largest in GRIDS:
+        rows, columns = height // stride, width // stride
+        cells = anchors[start : start + rows * columns, -1].reshape(rows, columns).copy()
+        start += cells.size
+        peaks = (cells >= _LEAST_HINT) & (cells == cv2.dilate(cells, _NEIGHBOURS))
+        for cell in np.flatnonzero(peaks).tolist():
+            centre = complex(cell % columns + 0.5, cell // columns + 0.5) * stride
+            hints.append(Hint(cells.item(cell), centre, math.sqrt(smallest * largest)))
+    return hints
 
 
 def added_heads() -> list[Heads]:

@@ -14,7 +14,6 @@ from facegauge.files import StrPath
 from facegauge.vision import decode
 from facegauge.vision.geometry import Similarity
 
-_FIRST_SIDE = 600  # a large JPEG is first decoded with at least this many pixels on its long side
 _NEAR_ENOUGH = 0.85  # of a wanted size: not worth decoding again for
 
 
@@ -53,7 +52,7 @@ class Photo:
             raise UsageError(
                 f"expected a path, bytes, a PIL image or a Photo, got {type(source).__name__}"
             )
-        pixels, reduction, self.size = decode.first_decoding(source, _FIRST_SIDE)
+        pixels, reduction, self.size = decode.first_decoding(source)
         self._levels = {reduction: pixels}  # by how many times smaller than full size
         if isinstance(source, bytes) and reduction > 1:
             self._data = source
@@ -103,6 +102,11 @@ class Photo:
     def pixels(self) -> Pixels:
         """The whole picture at full size."""
         return self.reduced(1)
+
+    @property
+    def decoded_side(self) -> int:
+        """The long side, in pixels, of what is decoded so far."""
+        return int(max(self._levels[min(self._levels)].shape[:2]))
 
     def refine(self, scale: float) -> bool:
         """Decodes at `scale` of the full size or finer. Returns whether that added detail.

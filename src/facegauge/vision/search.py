@@ -8,7 +8,7 @@ import cmath
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice, product
+from itertools import product
 
 import numpy as np
 
@@ -29,17 +29,17 @@ _SMALL_IN_SCAN = 20  # a face this small suggests smaller ones that the scan mis
 
 # Long sides, in pixels, of the picture that the detector scans.
 _FIRST_SCANS = ((256, 128), (1024, 256), (math.inf, 512))  # by the photo's own long side
-_FIXED_SIDES = (192, 256, 384, 512, 640)  # each new size of input costs a compilation
-_LAST_RESORT = 1024  # with no face seen, go on to this
+_FIXED_SIDES = (192, 256, 384, 512, 640, 768, 1024)  # each new size of input costs a compilation
+_LAST_RESORT = 1024  # with no face seen, go on to this, or as far as the photo is decoded
 _FINEST_SCAN = 4096  # with small faces seen, go no further
-_TILE, _TILE_OVERLAP = 640, 80  # scanning in tiles keeps memory flat
+_TILE, _TILE_OVERLAP = 1024, 80  # scanning in tiles keeps memory flat
 
 _ENOUGH_DETAIL = 80  # decode finer until a face is this high; recognition gains little beyond
 _LOOK_SIDE = 96
-_HINT_VIEW = 1.6  # a hint is seen in a square of this many times its size
+_MAGNIFIED_VIEW, _TURNED_VIEW = 2.1, 1.6  # the square around a hint, in times its size
 
-# Log-odds from the rotation head.
-_STRONG_HINT, _UPHELD_HINT = 3.0, 1.0
+# Log-odds from the rotation head: enough in one view, and in the sum of two.
+_STRONG_HINT, _ENOUGH_EVIDENCE = 6.0, 2.7
 # Log-odds from the mesh. Upside-down faces reach 14, side views about 0, ordinary faces 25.
 _MESH_SURE, _MESH_LIKELY, _MESH_FITS = 15.0, 10.0, 7.0
 # Scores from the detector. A cat reaches 0.84, ordinary faces 0.93.
@@ -60,9 +60,11 @@ class Search:
         for number, side in enumerate(_scans(photo, found)):
             detections, hints = self._scan(photo, side)
             self._confirm_all(photo, detections, found)
-            # A small hint is left to the finer scan, if there will be one.
-            least = 0 if side >= fine else _TILE_OVERLAP * max(photo.size) / fine
-            self._follow_all(photo, [each for each in hints if each.side > least], found)
+            if side < fine:  # small hints are left to the finer scan
+                hints = [h for h in hints if h.side * fine / max(photo.size) > _TILE_OVERLAP]
+            elif side > fine:  # a bonus scan has too many weak ones to follow
+                hints = [h for h in hints if h.log_odds >= _ENOUGH_EVIDENCE]
+            self._follow_all(photo, hints, found)
             if not found and number == 0:
                 self._confirm_all(photo, self._scan_padded(photo), found)
         return sorted(found, key=lambda face: -face.box.area)
@@ -106,19 +108,22 @@ class Search:
                 self._confirm_all(photo, self._turn_upright(photo, hint), found)
 
     def _magnify(self, photo: Photo, hints: list[Hint]) -> Iterator[Hint]:
-        """The hints that hold up when seen larger, which most weak ones do not."""
-        squares = [Square(each.centre, _HINT_VIEW * each.side, 0.0) for each in hints]
-        for start in range(0, len(squares), 16):
-            sheet = Sheet(photo, squares[start : start + 16], across=4)
-            _, again = self.detector.scan(sheet.pixels)
-            yield from sheet.centred(each for each in again if each.log_odds >= _UPHELD_HINT)
+        """The hints that hold up when seen larger and at another angle, as only a face does."""
+        for start in range(0, len(hints), 16):
+            some = hints[start : start + 16]
+            squares = [Square(each.centre, _MAGNIFIED_VIEW * each.side, 2.4) for each in some]
+            sheet = Sheet(photo, squares, across=4)
+            again = sorted(self.detector.hints(sheet.pixels), key=lambda each: each.log_odds)
+            for number, best in dict(sheet.centred(again)).items():
+                if some[number].log_odds + best.log_odds >= _ENOUGH_EVIDENCE:
+                    yield best
 
     def _turn_upright(self, photo: Photo, hint: Hint) -> list[Detection]:
         """The face at a hinted place, if the detector sees one there at any of eight angles."""
-        turns = [Square(hint.centre, _HINT_VIEW * hint.side, n * math.pi / 4) for n in range(8)]
+        turns = [Square(hint.centre, _TURNED_VIEW * hint.side, n * math.pi / 4) for n in range(8)]
         sheet = Sheet(photo, turns, across=3)
         seen = (each for each in self.detector(sheet.pixels) if each.score >= _GLIMPSED)
-        return list(islice(sheet.centred(seen), 1))
+        return [each for _, each in sheet.centred(seen)][:1]
 
     def _scan_padded(self, photo: Photo) -> list[Detection]:
         """Steps back from the photo, for a face that fills it."""
@@ -206,8 +211,8 @@ def _scans(photo: Photo, found: list[DetectedFace]) -> Iterator[int]:
         yield (side := _fine_scan(photo))
     # Still smaller faces are a bonus: one more scan if there is no face yet, and more for a crowd.
     longest = max(photo.size)
-    if not found and side <= 0.75 * min(longest, _LAST_RESORT):
-        yield (side := _LAST_RESORT)
+    if not found and side <= 0.8 * (last := min(photo.decoded_side, _LAST_RESORT)):
+        yield (side := last)
     while side <= 0.75 * min(longest, _FINEST_SCAN) and _any_small(found, side / longest):
         yield (side := min(2 * side, _FINEST_SCAN))
 

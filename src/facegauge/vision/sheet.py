@@ -25,8 +25,8 @@ class Sheet:
             cells[number // across, :, number % across] = photo.warp(square.to_patch(side), side)
         self.pixels = cells.reshape(SHEET_SIDE, SHEET_SIDE, 3)
 
-    def centred(self, seen: Iterable[Seen]) -> Iterator[Seen]:
-        """What the detector saw near the middle of a square, in the photo's coordinates."""
+    def centred(self, seen: Iterable[Seen]) -> Iterator[tuple[int, Seen]]:
+        """The square's number and the photo's coordinates for all that lies near a middle."""
         for each in seen:
             column, row = each.centre.real // self._side, each.centre.imag // self._side
             if 0 <= (number := int(row * self._across + column)) < len(self._squares):
@@ -34,4 +34,4 @@ class Sheet:
                 to_patch = Similarity(1, -complex(column, row) * self._side)
                 in_photo = each.moved(to_patch.then(square.to_patch(self._side).inverse()))
                 if abs(in_photo.centre - square.centre) < 0.4 * square.side:
-                    yield in_photo
+                    yield number, in_photo
