@@ -1,6 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
 OLDEST := .cache/oldest
+SMOKE_TESTS := tests/test_tables.py tests/models/test_download.py tests/reports tests/web/test_api.py \
+	tests/cli/test_core.py tests/vision/test_finder.py::test_every_format \
+	tests/cli/test_calibrate.py::test_evaluate_writes_a_report_despite_a_bad_photo \
+	tests/live/test_command.py::test_an_annotated_video \
+	tests/live/test_mqtt.py::test_even_a_short_file_is_published_and_leaves_no_name \
+	tests/vision/test_batch.py::test_the_commands_give_the_same_results
 NEW_ENOUGH := -c 'import sys; sys.exit(sys.version_info < (3, 11))'
 
 .PHONY: demo test test-oldest lint benchmark fit api assets venv
@@ -18,7 +24,7 @@ test-oldest: assets
 	$(BIN)/python scripts/oldest_versions.py > $(OLDEST)/constraints.txt
 	$(OLDEST)/bin/python -m pip install --quiet --constraint $(OLDEST)/constraints.txt \
 		--editable '.[mqtt,cluster]' pytest hypothesis httpx
-	$(OLDEST)/bin/pytest tests/test_smoke.py tests/test_tables.py tests/models/test_download.py
+	$(OLDEST)/bin/pytest $(SMOKE_TESTS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -21,6 +21,7 @@ from facegauge.errors import PhotoError
 from facegauge.files import write_file
 from facegauge.live import Video
 from facegauge.vision import Face, FaceFinder, Photo, PhotoSource
+from facegauge.vision.detector import ROTATION_HEAD
 from scripts import cameras
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -56,7 +57,7 @@ def pipeline_digest() -> str:
     """Changes with anything that can move an embedding: the code, the weights and their ranges."""
     package = Path(facegauge.__file__).parent
     code = [*package.glob("vision/*.py"), *package.glob("models/*.py"), Path(cameras.__file__)]
-    inputs = [*sorted(code), package / "data/sface_ranges.json"]
+    inputs = [*sorted(code), package / "data/sface_ranges.json", ROTATION_HEAD]
     inputs += FaceFinder.shared(models=MODELS).paths
     return hashlib.sha256(b"".join(path.read_bytes() for path in inputs)).hexdigest()[:12]
 

@@ -1,6 +1,8 @@
 """The core commands, as a user types them."""
 
+import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -178,3 +180,10 @@ app(["--help"], standalone_mode=False)
 print([name for name in ("numpy", "cv2", "PIL", "pydantic", "rich") if name in sys.modules])
 """
     assert python(program).endswith("[]\n")
+
+
+def test_the_gauge_is_drawn_in_a_pipe_that_takes_no_blocks(command):
+    windows = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    printed = subprocess.check_output([*command, "gauge", "0.6"], env=windows)
+    assert b"#-" in printed
+    assert b"?" not in printed

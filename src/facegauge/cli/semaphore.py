@@ -7,7 +7,7 @@ from rich.console import Group
 from rich.live import Live
 from rich.text import Text
 
-from facegauge.cli.output import meter, show, styled
+from facegauge.cli.output import encodable, meter, show, styled
 from facegauge.live import Change, Event, Frame, TrackedFace, Video
 from facegauge.matching.gauge import Band
 from facegauge.matching.match import label
@@ -65,10 +65,9 @@ class Screen:
         if not frame.faces:
             nothing = "nobody in view" if frame.signal else "no picture; reconnecting"
             lines.append(Text.assemble(self._semaphore(None), styled(nothing, "dim")))
-        encoding = rich.get_console().encoding
         for line in lines:
             line.no_wrap, line.overflow = True, "ellipsis"
-            line.plain = line.plain.encode(encoding, "replace").decode(encoding)
+            line.plain = encodable(line.plain)
         return Group(*lines)
 
     def _lines_of(self, face: TrackedFace) -> list[Text]:

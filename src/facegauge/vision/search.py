@@ -36,7 +36,8 @@ _TILE, _TILE_OVERLAP = 1024, 80  # scanning in tiles keeps memory flat
 
 _ENOUGH_DETAIL = 80  # decode finer until a face is this high; recognition gains little beyond
 _LOOK_SIDE = 96
-_MAGNIFIED_VIEW, _TURNED_VIEW = 2.1, 1.6  # the square around a hint, in times its size
+_TURNED_SIDE = 85  # three fit across an input of 256
+_MAGNIFIED_VIEW, _TURNED_VIEW = 2.1, 2.4  # the square around a hint, in times its size
 
 # Log-odds from the rotation head: enough in one view, and in the sum of two.
 _STRONG_HINT, _ENOUGH_EVIDENCE = 6.0, 2.7
@@ -112,16 +113,16 @@ class Search:
         for start in range(0, len(hints), 16):
             some = hints[start : start + 16]
             squares = [Square(each.centre, _MAGNIFIED_VIEW * each.side, 2.4) for each in some]
-            sheet = Sheet(photo, squares, across=4)
-            again = sorted(self.detector.hints(sheet.pixels), key=lambda each: each.log_odds)
-            for number, best in dict(sheet.centred(again)).items():
+            sheet = Sheet(photo, squares, across=4, side=48)
+            seen = sorted(self.detector.hints(sheet.pixels), key=lambda each: each.log_odds)
+            for number, best in dict(sheet.centred(seen)).items():
                 if some[number].log_odds + best.log_odds >= _ENOUGH_EVIDENCE:
-                    yield best
+                    yield from (best, some[number])  # either may frame the face better
 
     def _turn_upright(self, photo: Photo, hint: Hint) -> list[Detection]:
         """The face at a hinted place, if the detector sees one there at any of eight angles."""
         turns = [Square(hint.centre, _TURNED_VIEW * hint.side, n * math.pi / 4) for n in range(8)]
-        sheet = Sheet(photo, turns, across=3)
+        sheet = Sheet(photo, turns, across=3, side=_TURNED_SIDE)
         seen = (each for each in self.detector(sheet.pixels) if each.score >= _GLIMPSED)
         return [each for _, each in sheet.centred(seen)][:1]
 

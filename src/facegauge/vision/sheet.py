@@ -9,21 +9,18 @@ from facegauge.vision.detector import Detection, Hint
 from facegauge.vision.geometry import Similarity, Square
 from facegauge.vision.photo import Photo
 
-SHEET_SIDE = 192
-
 Seen = TypeVar("Seen", Detection, Hint)
 
 
 class Sheet:
-    """Holds up to `across` × `across` squares of a photo, each scaled and turned upright."""
+    """Holds up to `across` × `across` squares of a photo, each scaled to `side` pixels."""
 
-    def __init__(self, photo: Photo, squares: Sequence[Square], across: int) -> None:
-        self._squares, self._across = squares, across
-        self._side = side = SHEET_SIDE // across
+    def __init__(self, photo: Photo, squares: Sequence[Square], across: int, side: int) -> None:
+        self._squares, self._across, self._side = squares, across, side
         cells = np.zeros((across, side, across, side, 3), np.uint8)
         for number, square in enumerate(squares):
             cells[number // across, :, number % across] = photo.warp(square.to_patch(side), side)
-        self.pixels = cells.reshape(SHEET_SIDE, SHEET_SIDE, 3)
+        self.pixels = cells.reshape(across * side, across * side, 3)
 
     def centred(self, seen: Iterable[Seen]) -> Iterator[tuple[int, Seen]]:
         """The square's number and the photo's coordinates for all that lies near a middle."""
