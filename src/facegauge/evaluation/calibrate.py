@@ -153,9 +153,11 @@ def _from_log(
     log: DistanceLog, model: ModelSpec, base: Profile, wanted: _Wanted, rng: np.random.Generator
 ) -> Calibration:
     diagnosis, fitted = None, None
+    own, others = log.distance[log.same], log.distance[~log.same]
     if equivalent_people(log) < LEAST_PEOPLE:
-        own, others = log.distance[log.same], log.distance[~log.same]
         diagnosis, fitted = _from_few(own, others, base, log.source)
+    elif log.people is None:  # it may be of two people all the same
+        diagnosis = diagnose(own, others, base.metric, base.limits)
     if fitted is None:
         pairs = pairs_of(log, rng)
         _check_separation(pairs, log.source)

@@ -36,7 +36,7 @@ class Calibration:
         forecast: That threshold with its misses and the constants of a fixed gauge.
         sizes: The same for galleries of 1 to 10,000 people; empty if `unproven`.
         unproven: Whether the people were too few to measure a threshold, so the bands are fixed.
-        diagnosis: With fewer than six people, whether they lie well apart; else None.
+        diagnosis: Whether the people lie well apart; None if six or more are named.
         loosened: Whether the threshold is looser than before, at any size.
         proven_people: The largest gallery whose held-out stranger rate is surely within 1%.
         validation: Held-out people under both profiles; empty for a log, or with too few people.

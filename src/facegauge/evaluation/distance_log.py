@@ -205,7 +205,10 @@ def _csv_comparisons(path: StrPath) -> Iterator[_Comparison]:
         else:
             keys = _keys(table.columns, path)
         if keys:
-            yield from (_row_comparison(table, row, keys) for row in table)
+            rows = iter(table)
+            if (first := next(rows, None)) is None:
+                raise TableError(f"{path}: it holds no distances")
+            yield from (_row_comparison(table, row, keys) for row in chain([first], rows))
 
 
 def _row_comparison(table: Table, row: Row, keys: _Keys) -> _Comparison:

@@ -177,7 +177,7 @@ def _log_evaluation(
     def describe(row: int, _: int) -> _PairLabels:
         unnamed = "one person" if log.same[row] else "two people"
         people = log.names[row] if log.names else (unnamed, unnamed)
-        return people, (f"distance {row + 1:,} of the log", ""), (None, None)
+        return people, (f"comparison {row + 1:,} of the log", ""), (None, None)
 
     pairs = pairs_of(log, rng)
     matcher = Matcher(profile=profile, strangers=strangers) if profile else None

@@ -34,7 +34,12 @@ def fit_log(log: DistanceLog, pairs: Pairs, base: Profile) -> Profile:
         reach = int(log.couples * STRANGER_RATE / FALSE_MATCHES_TO_SEE)
         bands = band_fitting.first_bands(curve, tail.rounded(float(others.mean())), reach)
         odds = fit_pair_odds(bands.odds, pairs, ridge=0.05 / len(own))
-        profile = with_bands(base.model_copy(update={"bands": bands}), odds=odds)
+        if log.names is None:
+            # It may show only two people. Keeping half of any gap in reserve costs no logged match.
+            furthest = float(log.distance[log.same].max())
+            curve = tuple((x, tail.rounded(min(y, (y + furthest) / 2))) for x, y in curve)
+        profile = base.model_copy(update={"bands": bands})
+        profile = with_bands(profile, odds=odds, false_matches=curve)
     return _with_own(profile, base, own)
 
 
