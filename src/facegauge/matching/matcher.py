@@ -11,7 +11,7 @@ import numpy as np
 from facegauge.arrays import Bools, Floats, Ints
 from facegauge.errors import UsageError
 from facegauge.matching.gauge import GREEN_FROM, YELLOW_FROM, Band, Gauge
-from facegauge.matching.index import MeanEmbedding, TemplateIndex
+from facegauge.matching.index import MeanEmbedding, TemplateIndex, by_quality
 from facegauge.matching.lookalikes import LookalikeIndex
 from facegauge.matching.match import Match, Probe, Reading, Reason, Verdict
 from facegauge.matching.profile import FixedBands, MeasuredBands, Profile
@@ -79,7 +79,8 @@ class Matcher:
         """The matcher for a gallery of this one person, as `verify` uses."""
         mean = self.space.prepare(np.array([each.embedding for each in photos])).mean(axis=0)
         poorness = float(np.mean([each.poorness for each in photos]))
-        person = MeanEmbedding(0, name, len(photos), mean.tobytes(), poorness)
+        mixed = photos if len(by_quality(self.space, photos)) > 1 else ()
+        person = MeanEmbedding(0, name, len(photos), mean.tobytes(), poorness, mixed)
         return Matcher.of(
             self.profile, TemplateIndex(self.index.space).updated([person]), self.strangers
         )
@@ -96,7 +97,7 @@ class Matcher:
         if (given := np.shape(probe.embedding)) != expected:
             raise UsageError(f"expected an embedding of {expected[0]} values, got {given}")
         point = self.point(probe)
-        return self._without_lookalikes(point, self.compare(point, self.index.templates))
+        return self._without_lookalikes(point, self.compare_with_everyone(point))
 
     def _without_lookalikes(self, point: Floats, found: Comparisons) -> Comparisons:
         """Puts a person just out of reach of a face that is nearer to their look-alike."""
@@ -105,6 +106,18 @@ class Matcher:
             rows = self.lookalikes.excluded(others, found.distances)
             found.distances[rows] = np.maximum(found.distances[rows], 1.05 * self.threshold)
         return found
+
+    def compare_with_everyone(self, probes: Floats) -> Comparisons:
+        """As `compare`, against each person's nearest template, in the order of the index."""
+        index = self.index
+        distances, spreads = self.compare(probes, index.templates)
+        if len(index.extra_rows):
+            # A person is ruled out only if each of their templates is.
+            extra, excess = self.compare(probes, index.extra_templates), distances - spreads
+            np.minimum.at(excess.T, index.extra_rows, (extra.distances - extra.spreads).T)
+            np.minimum.at(distances.T, index.extra_rows, extra.distances.T)
+            spreads = distances - excess
+        return Comparisons(distances, spreads)
 
     def point(self, probe: Probe) -> Floats:
         """The face as a point in `space`."""
@@ -251,5 +264,5 @@ class Matcher:
 
     @property
     def _log_rate(self) -> float:
-        # A stranger gets one chance per enrolled person, so each may have only its share.
-        return math.log10(self.strangers.rate / max(1, self.people))
+        # A stranger gets one chance per template, so each may have only its share.
+        return math.log10(self.strangers.rate / max(1, self.people + len(self.index.extra_rows)))

@@ -9,6 +9,7 @@ from facegauge.arrays import Floats, Metric, unit
 from facegauge.matching.normalisation import MOST_AVERAGING, POORNESS, TRAITS, Normalisation
 
 _LEAST_SCALE = 0.5
+_POOR, _WEAK = 0.75, 0.85  # a poorness, and a share of the full magnitude
 _BLOCK = 4096  # embeddings that are turned into points at a time
 
 
@@ -59,12 +60,19 @@ class EmbeddingSpace:
         if self.metric == "euclidean":
             squares = _squares(probes)[..., None] + _squares(templates) - 2 * products
             return np.sqrt(np.maximum(squares, 0))
-        distances: Floats = np.maximum(np.subtract(1, products, out=products), 0, out=products)
-        if self.normalisation:
-            first, second = self.traits(probes)[..., None, :], self.traits(templates)
-            distances /= (1 + self.normalisation.scale(first, second)).clip(_LEAST_SCALE, 1)
-            distances /= self.allowances(first, second)
-        return distances
+        return self._normalised(products, probes[..., None, :], templates)
+
+    def paired_distances(self, first: Floats, second: Floats) -> Floats:
+        """Between each of the points (n, d) and the one in the same row of `second`."""
+        if self.metric == "euclidean":
+            return np.sqrt(_squares(self.values(first) - self.values(second)))
+        products = np.einsum("ij,ij->i", self.values(first), self.values(second))
+        return self._normalised(products, first, second)
+
+    def is_poor(self, poorness: float, magnitude: float) -> bool:
+        """Whether a picture is small, dark or blurred, or the network saw its face badly."""
+        full = self.normalisation.full_magnitude if self.normalisation else 0.0
+        return poorness >= _POOR or magnitude < _WEAK * full
 
     def allowances(self, first: Floats, second: Floats) -> Floats:
         """For pairs of traits: 1 if the pictures are equally good or poor, up to `allowance`."""
@@ -104,6 +112,15 @@ class EmbeddingSpace:
         assert self.normalisation
         forms = self.normalisation.crowding, self.normalisation.variability
         return [(form.constant, *form.arrays()) for form in forms]
+
+    def _normalised(self, products: Floats, probes: Floats, templates: Floats) -> Floats:
+        """Cosine distances, from the products of points that broadcast. It reuses `products`."""
+        distances: Floats = np.maximum(np.subtract(1, products, out=products), 0, out=products)
+        if self.normalisation:
+            first, second = self.traits(probes), self.traits(templates)
+            distances /= (1 + self.normalisation.scale(first, second)).clip(_LEAST_SCALE, 1)
+            distances /= self.allowances(first, second)
+        return distances
 
     def _points(self, prepared: Floats, quality: Floats) -> Floats:
         # In 64 bits, or a point's rounding would depend on how many others came with it.

@@ -2,6 +2,7 @@
 
 import io
 import json
+import math
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +13,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 import numpy as np
 from PIL import Image
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, ValidationError, field_validator
 
 from facegauge.arrays import EMBEDDING
 from facegauge.errors import GalleryError, ProfileError
@@ -28,7 +29,8 @@ from facegauge.people.store import Store
 from facegauge.vision import Quality
 from facegauge.vision.crop import CROP_SIDE
 
-FORMAT = JsonFormat("export", GalleryError)
+# Format 2 only adds a magnitude to each photo, so there is nothing to convert.
+FORMAT = JsonFormat("export", GalleryError, migrations=[lambda fields: None])
 _MAX_PART = 1_000_000  # bytes in the contents, one photo's line or one crop
 _MAX_GROWTH = 20  # on unpacking; crops and embeddings hardly compress
 _CONTENTS, _PHOTOS, _CROP = "gallery.json", "photos.jsonl", "crops/{}.jpg"
@@ -74,6 +76,7 @@ class _Photo(_ExportPart):
     name: str
     file: str | None
     quality: Quality | None
+    magnitude: PositiveFloat | None = None
     crop: bool
     embedding: bytes
 
@@ -91,10 +94,12 @@ def write(store: Store, spec: ModelSpec, file: BinaryIO) -> None:
                 cropped.add(photo.id)
         with archive.open(_PHOTOS, "w", force_zip64=True) as lines:
             for photo in store.each_photo():
+                magnitude = photo.sample.magnitude
                 line = _Photo(
                     name=photo.name,
                     file=photo.sample.file,
                     quality=photo.sample.quality,
+                    magnitude=None if math.isinf(magnitude) else magnitude,
                     crop=photo.id in cropped,
                     embedding=photo.sample.embedding.tobytes(),
                 )
@@ -161,7 +166,7 @@ class Archive:
             raise ValueError("its embedding is not of length 1")
         if photo.quality and not 0 <= photo.quality.size < 2**31:
             raise ValueError(f"no face is {photo.quality.size} px high")
-        return Sample(photo.file, embedding, None, photo.quality)
+        return Sample(photo.file, embedding, None, photo.quality, photo.magnitude or math.inf)
 
     def _crop(self, number: int) -> bytes:
         crop = self._read(_CROP.format(number))

@@ -469,9 +469,10 @@ class Gallery:
             if self._loaded and version.follows(self._loaded[0]):
                 seen, last = self._loaded
                 profile = last.profile
-                index = last.index.updated(self._store.means(since=seen.revision))
+                index = last.index.updated(self._store.means(last.space, since=seen.revision))
             elif current := self.profile:
-                profile, index = current, TemplateIndex(current.space).updated(self._store.means())
+                profile, space = current, current.space
+                index = TemplateIndex(space).updated(self._store.means(space))
             else:
                 raise no_profile(spec)
             matcher = Matcher.of(profile, index, self.strangers)

@@ -1,7 +1,5 @@
 """Hands the faces of a photo to the matcher."""
 
-import math
-
 from facegauge.matching.match import Probe, Reason
 from facegauge.matching.matcher import Matcher
 from facegauge.people.records import Sample
@@ -16,10 +14,9 @@ def probe_of(face: Face | Sample) -> Probe:
     """A face's embedding, with what is known of its quality."""
     if (quality := face.quality) is None:
         return Probe(face.embedding)
-    # Enrolment refuses side views, and does not keep the magnitude.
-    magnitude, side_view, covered = math.inf, False, False
+    side_view = covered = False  # enrolment refuses side views
     if isinstance(face, Face):
-        magnitude, side_view, covered = face.magnitude, face.is_side_view, not face.mesh_fits
+        side_view, covered = face.is_side_view, not face.mesh_fits
     small, dark, blurred = (each >= _NOTICEABLE for each in quality.shortfalls)
     flaws = {
         Reason.TURNED: side_view,
@@ -32,7 +29,7 @@ def probe_of(face: Face | Sample) -> Probe:
     flaw = next((reason for reason, applies in flaws.items() if applies), turned)
     too_poor = quality.size < _LEAST_SIZE or quality.brightness < _LEAST_BRIGHTNESS
     conclusive = not (side_view or covered or too_poor)
-    return Probe(face.embedding, quality.poorness, magnitude, flaw, conclusive)
+    return Probe(face.embedding, quality.poorness, face.magnitude, flaw, conclusive)
 
 
 def identify_faces(matcher: Matcher, faces: list[Face]) -> list[IdentifiedFace]:

@@ -103,6 +103,11 @@ def _add_visits(sql: sqlite3.Connection) -> None:
         sql.execute(statement)
 
 
+def _add_magnitudes(sql: sqlite3.Connection) -> None:
+    """It tells a grainy night frame from a good photo. Older photos have none."""
+    sql.execute("ALTER TABLE photos ADD COLUMN magnitude REAL")
+
+
 FORMAT = Format[sqlite3.Connection](
-    "gallery", GalleryError, migrations=[_add_former_names, _add_visits]
+    "gallery", GalleryError, migrations=[_add_former_names, _add_visits, _add_magnitudes]
 )

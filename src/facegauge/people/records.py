@@ -1,5 +1,6 @@
 """What a gallery holds: people and their photos."""
 
+import math
 from dataclasses import dataclass, field
 
 from facegauge.arrays import Floats
@@ -28,12 +29,15 @@ class Sample:
         embedding: The face's embedding, of shape (length,).
         crop: A 224 px JPEG of the face. None for a bare embedding, or if it was not asked for.
         quality: How well the photo shows the face; None for a bare embedding.
+        magnitude: The length of the network's output, which is less for a face that is hard to
+            see; infinite if it is not known.
     """
 
     file: str | None
     embedding: Floats = field(repr=False)
     crop: bytes | None = field(default=None, repr=False)
     quality: Quality | None = None
+    magnitude: float = math.inf
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -2,21 +2,24 @@
 
 import difflib
 import hashlib
+import math
 import os
 import sqlite3
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import astuple
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from facegauge.arrays import EMBEDDING, Floats
 from facegauge.errors import GalleryError, UnknownPersonError
 from facegauge.matching.index import MeanEmbedding
+from facegauge.matching.space import EmbeddingSpace
 from facegauge.people import names
 from facegauge.people.database import DAMAGED, Database
+from facegauge.people.identify import probe_of
 from facegauge.people.records import Person, Sample, StoredPhoto
 from facegauge.vision import Quality
 
@@ -86,20 +89,24 @@ class Store(Database):
             self.set("history", " ".join([*kept, os.urandom(6).hex()]))
         return revision + 1
 
-    def means(self, *, since: int = 0) -> list[MeanEmbedding]:
+    def means(self, space: EmbeddingSpace, *, since: int = 0) -> list[MeanEmbedding]:
         """The people changed after a revision, in order of enrolment."""
         with self.transaction() as sql:
-            query = "SELECT id, name, photos, mean FROM people WHERE revision > ?"
-            rows = sorted(sql.execute(query, (since,)))
-            query = """SELECT person, size, sharpness, brightness, turn FROM people
+            query = """SELECT person, magnitude, size, sharpness, brightness, turn FROM people
                 JOIN photos ON person = people.id WHERE revision > ? AND size IS NOT NULL"""
             poorness: dict[int, float] = defaultdict(float)
-            for person, *quality in sql.execute(query, (since,)):
-                poorness[person] += Quality(*quality).poorness
-            return [
-                MeanEmbedding(id, name, photos, _intact(blob), poorness.get(id, 0) / photos)
-                for id, name, photos, blob in rows
-            ]
+            poor_photos = Counter[int]()
+            for person, magnitude, *quality in sql.execute(query, (since,)):
+                poorness[person] += (own := Quality(*quality).poorness)
+                poor_photos[person] += space.is_poor(own, magnitude or math.inf)
+            query = "SELECT id, name, photos, mean FROM people WHERE revision > ?"
+            means = []
+            for id, name, photos, blob in sorted(sql.execute(query, (since,))):
+                is_mixed = 0 < poor_photos.get(id, 0) < photos
+                mixed = [probe_of(each.sample) for each in self.photos(name)] if is_mixed else ()
+                average = poorness.get(id, 0) / photos
+                means.append(MeanEmbedding(id, name, photos, _intact(blob), average, mixed))
+            return means
 
     def people(self) -> list[Person]:
         with self.transaction() as sql:
@@ -147,7 +154,7 @@ class Store(Database):
             where, values = "WHERE photos.id = ?", [id if abs(id) < 2**63 else 0]
         query = f"""
             SELECT photos.id, name, file, embedding, {"crop" if crops else "NULL"},
-                size, sharpness, brightness, turn
+                magnitude, size, sharpness, brightness, turn
             FROM photos JOIN people ON people.id = person {where} ORDER BY key, photos.id"""
         with self.transaction() as sql:
             return (_photo_from(*row) for row in sql.execute(query, values))
@@ -166,7 +173,7 @@ class Store(Database):
         """Gives every photo another embedding."""
         rows = ((_sealed(each), id) for id, each in by_id.items())
         with self.transaction(write=True) as sql:
-            sql.executemany("UPDATE photos SET embedding = ? WHERE id = ?", rows)
+            sql.executemany("UPDATE photos SET embedding = ?, magnitude = NULL WHERE id = ?", rows)
             for (person,) in sql.execute("SELECT id FROM people").fetchall():
                 self.refresh(person)
 
@@ -177,7 +184,7 @@ class Store(Database):
             sql.execute(new, (names.key(name), names.tidy(name)))
             self.release(name)
             person = _id_of(sql, name)
-            insert = "INSERT INTO photos VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)"
+            insert = "INSERT INTO photos VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
             ids = [sql.execute(insert, (person, *_row_of(each))).lastrowid for each in samples]
             self.refresh(person)
         return [id or 0 for id in ids]
@@ -256,12 +263,14 @@ def _id_of(sql: sqlite3.Connection, name: str) -> int:
 def _row_of(sample: Sample) -> tuple[object, ...]:
     file = sample.file and sample.file.encode(errors="replace").decode()  # paths may hold any bytes
     quality = astuple(sample.quality) if sample.quality else (None,) * 4
-    return (file, _sealed(sample.embedding), *quality, sample.crop)
+    magnitude = sample.magnitude if math.isfinite(sample.magnitude) else None
+    return (file, _sealed(sample.embedding), *quality, sample.crop, magnitude)
 
 
 def _photo_from(
-    id: int, name: str, file: str | None, blob: bytes, crop: bytes | None, size: int, *rest: float
+    id: int, name: str, file: str | None, blob: bytes, crop: bytes | None, *measures: Any
 ) -> StoredPhoto:
     embedding = np.frombuffer(_intact(blob), EMBEDDING)
+    magnitude, size, *rest = measures
     quality = None if size is None else Quality(size, *rest)
-    return StoredPhoto(id, name, Sample(file, embedding, crop, quality))
+    return StoredPhoto(id, name, Sample(file, embedding, crop, quality, magnitude or math.inf))
