@@ -18,7 +18,7 @@ from benchmarks import planting
 from facegauge import Gallery
 from facegauge.errors import PhotoError
 from facegauge.people.doctor import examine, probe
-from facegauge.people.enrolment import take_sample
+from facegauge.people.examining import take_sample
 from facegauge.people.records import Sample
 from scripts import datasets
 

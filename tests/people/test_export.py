@@ -125,7 +125,7 @@ def test_a_card_travels_without_its_path(tmp_path, demo):
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
-        (contents(format=2), "upgrade facegauge"),
+        (contents(format=99), "upgrade facegauge"),
         (contents(photos=4), "3 photos of 4"),
         (contents(model={"name": "sface", "length": 3}), "128 values"),
         (contents(model={"name": "mine"}), "length"),

@@ -78,7 +78,7 @@ def test_each_skipped_photo_has_its_reason(gallery, demo, two_people):
     Image.open(demo["obama_1"]).save(resaved, "PNG")
     photos = [demo["biden"], demo["obama_1"], demo["obama_2"], resaved.getvalue(), two_people]
     result = gallery.enroll("Obama", [*photos, Image.new("RGB", (99, 99)), b"text"])
-    expected = ["other-person", None, None, "duplicate", "ambiguous", "no-face", "unreadable"]
+    expected = ["other-person", None, None, "duplicate", "duplicate", "no-face", "unreadable"]
     assert codes(result) == expected
     assert [photo.error is not None for photo in result.photos] == [False] * 6 + [True]
     assert (result.kept, result.total) == (2, 2)
@@ -94,7 +94,7 @@ def test_copies_are_found_among_many_photos(gallery):
 
 
 def test_force_keeps_only_duplicates_and_other_people(home, demo, two_people):
-    result = home.enroll("Obama", [demo["obama_1"], demo["biden"], two_people], force=True)
+    result = home.enroll("Hopper", [demo["hopper"], demo["biden"], two_people], force=True)
     assert [photo.kept for photo in result.photos] == [True, True, False]
 
 

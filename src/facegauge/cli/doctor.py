@@ -68,7 +68,7 @@ def _probe(
     """Prints the distances. Returns the findings, and whether some source could not be read."""
     from facegauge.live import picking
     from facegauge.people.doctor import probe
-    from facegauge.people.enrolment import Skip
+    from facegauge.people.examining import Skip
 
     dead = []
 

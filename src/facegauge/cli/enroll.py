@@ -1,6 +1,7 @@
 """`enroll`."""
 
 import os
+import shlex
 from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
@@ -15,7 +16,7 @@ from facegauge.cli.output import count, emit, finish, note, progress, show, styl
 from facegauge.errors import UsageError
 
 if TYPE_CHECKING:
-    from facegauge.people.enrolment import Enrolment
+    from facegauge.people.enrolment import Choice, Enrolment
 
 
 def enroll(
@@ -24,8 +25,8 @@ def enroll(
         list[str] | None,
         typer.Argument(
             metavar="PATH...",
-            help="Photos, videos, folders, a camera's index, a stream's address, or tables of "
-            "embeddings.",
+            help="Photos, folders, videos, VIDEO@SECONDS, a camera's index, a stream's address, "
+            "or tables of embeddings.",
         ),
     ] = None,
     from_folder: Annotated[
@@ -33,6 +34,10 @@ def enroll(
         typer.Option(
             "--from", metavar="SOURCE", help="Enrol everyone from a folder per person, or a table."
         ),
+    ] = None,
+    face: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, help="Take the Nth largest face of each photo."),
     ] = None,
     force: Annotated[
         bool,
@@ -51,6 +56,8 @@ def enroll(
     from facegauge.live.enrolling import enroll_all
 
     if tables := tables_among(name, paths or [], from_folder):
+        if face:
+            raise UsageError("--face chooses among the faces of a photo, not in a table")
         whose = name if paths else None
         enrolled = enroll_tables(
             tables,
@@ -76,7 +83,7 @@ def enroll(
     with options.open_gallery(gallery, models, model=model, cluster=cluster, create=True) as opened:
         for camera in filter(is_live, paths or ()):
             note(f"{label_of(camera)}: look at it, smile, then turn a little to each side.")
-        results = enroll_all(opened, people, force=force)
+        results = enroll_all(opened, people, force=force, face=face)
         _report(chain(misnamed, progress(results, "Enrolling", people.__len__)), json=json)
 
 
@@ -91,17 +98,37 @@ def _report(results: Iterable["Enrolment"], *, json: bool) -> None:
             show_enrolment(result)
         for advice in result.advice:
             note(f"{result.name}: {advice}")
+        for choice in result.choices:
+            note(_command_for(result.name, choice))
     finish(failed=failed)
+
+
+def _command_for(name: str, choice: "Choice") -> str:
+    """A line that enrols one of the people who could be meant, and says where they are."""
+    words = ["facegauge", "enroll", name, choice.file or "PHOTO"]
+    where = ""
+    if choice.box:
+        words += ["--face", str(choice.face)]
+        where = f"at x={choice.box.centre.real:.0f}, y={choice.box.centre.imag:.0f}; "
+    return f"  {shlex.join(words)}  # {where}in {count(choice.votes, 'file')}"
 
 
 def _people_in(root: Path) -> tuple[list[tuple[str, list[str]]], list["Enrolment"]]:
     """Each person's folder, and a failed enrolment for each folder whose name is no person's."""
-    from facegauge.people.enrolment import EnrolledPhoto, Enrolment, Skip
+    from facegauge.people.album_folders import is_unnamed
+    from facegauge.people.enrolment import EnrolledPhoto, Enrolment
+    from facegauge.people.examining import Skip
     from facegauge.people.names import folder_fault
     from facegauge.vision.sources import by_person
 
     people, misnamed = [], []
-    for name, folder in by_person(root):
+    folders = by_person(root)
+    named = [(name, folder) for name, folder in folders if not is_unnamed(name)]
+    if not named:
+        raise UsageError(f"{root}: first rename the folder of each person who has agreed")
+    if left := len(folders) - len(named):
+        note(f"Left out: {count(left, 'folder')} from `discover` without a name.")
+    for name, folder in named:
         if fault := folder_fault(name):
             line = EnrolledPhoto(
                 file=folder, name=name, kept=False, code=Skip.UNREADABLE, reason=fault, error=fault
@@ -113,7 +140,7 @@ def _people_in(root: Path) -> tuple[list[tuple[str, list[str]]], list["Enrolment
 
 
 def show_enrolment(result: "Enrolment") -> None:
-    from facegauge.people.enrolment import Skip
+    from facegauge.people.examining import Skip
 
     standing = f"{count(result.total, 'photo')} enrolled" if result.total else "not enrolled"
     show(styled(result.name, "bold"), f": {standing}")

@@ -9,7 +9,17 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from facegauge.cli import options
-from facegauge.cli.output import emit, finish, meter, note, percent, progress, show, styled
+from facegauge.cli.output import (
+    emit,
+    finish,
+    meter,
+    note,
+    percent,
+    progress,
+    show,
+    show_path,
+    styled,
+)
 from facegauge.errors import PhotoError, UsageError
 
 if TYPE_CHECKING:
@@ -24,6 +34,14 @@ def identify(
         list[str],
         typer.Argument(metavar="PATH...", help="Photos, folders, or tables of embeddings."),
     ],
+    name: Annotated[
+        str | None,
+        typer.Option("--name", metavar="NAME", help="List only this person's photos, one a line."),
+    ] = None,
+    null: Annotated[
+        bool, typer.Option("--null", "-0", help="With --name: end each path with a zero byte.")
+    ] = False,
+    cache: options.Cache = None,
     draw: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Save annotated copies here.")
     ] = None,
@@ -45,6 +63,8 @@ def identify(
     tables = list(filter(is_table, paths))
     if tables and (draw or len(tables) < len(paths)):
         raise UsageError("give tables of embeddings on their own, without photos or --draw")
+    if null and (name is None or json):
+        raise UsageError("--null is for the list that --name prints, without --json")
     failed, drawings = False, None
     if draw:
         from facegauge.reports.annotate import AnnotatedFolder
@@ -60,17 +80,26 @@ def identify(
         cluster=cluster,
         photos=not tables,
     ) as opened:
+        wanted = None if name is None else opened.person(name).name
         advise_on(opened.matcher(), opened.path)
         results: Iterable[IdentifiedPhoto | IdentifiedRow]
         if tables:
             results = (row for table in tables for row in identify_table(opened, table))
         else:
             files = list(each_photo(paths))  # listed first, so drawn copies are never read back
-            results = progress(opened.identify_all(files), "Identifying", files.__len__)
+            results = progress(
+                opened.identify_all(files, cache=cache), "Identifying", files.__len__
+            )
         for result in results:
             failed |= result.error is not None
+            if wanted and all(face.name != wanted for face in result.faces):
+                if result.error:
+                    note(f"error: {result.file}: {result.error}")
+                continue
             if json:
                 emit(result)
+            elif wanted:
+                show_path(result.file or "", end="\0" if null else "\n")
             else:
                 show_photo(result)
             if (

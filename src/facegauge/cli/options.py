@@ -68,6 +68,14 @@ Overwrite = Annotated[
         "--overwrite", help="Replace the output file even if this command did not write it."
     ),
 ]
+Cache = Annotated[
+    Path | None,
+    typer.Option(
+        "--cache",
+        metavar="FILE",
+        help="Remember each photo's faces in this private file, so that the next pass is quick.",
+    ),
+]
 Json = Annotated[bool, typer.Option("--json", help="Write JSON Lines to standard output.")]
 
 

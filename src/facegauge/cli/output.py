@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
@@ -62,6 +63,18 @@ def show(*parts: "str | Text") -> None:
         console.print(line, soft_wrap=True)
     else:  # no colours to render, and several times as fast on long lists
         print(line.plain, flush=True)
+
+
+def show_path(path: str, *, end: str) -> None:
+    """Prints a path for another program, byte for byte. A terminal gets it as `show` would."""
+    if sys.stdout.isatty():
+        show(path)
+    elif end in path:  # it would read as two paths, and the second could be any file
+        note(f"Left out {path}, as its name holds a line break; use --null.")
+    else:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(os.fsencode(path + end))
+        sys.stdout.buffer.flush()
 
 
 def note(text: str) -> None:

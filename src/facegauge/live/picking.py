@@ -7,60 +7,103 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from facegauge.arrays import Floats
-from facegauge.errors import PhotoError, VideoError
+from facegauge.errors import VideoError
 from facegauge.live.address import Source, is_live, is_video, label_of
 from facegauge.live.candidates import is_dark
 from facegauge.live.video import Video
 from facegauge.matching.matcher import Matcher
-from facegauge.matching.profile import Profile
+from facegauge.matching.profile import FixedBands, Profile
 from facegauge.matching.space import EmbeddingSpace
-from facegauge.people.enrolment import Skip
+from facegauge.people.crowd import Crowd, Individual
+from facegauge.people.examining import (
+    SEVERAL_IN_VIDEO,
+    Appearance,
+    ExaminedFile,
+    Skip,
+    Skipped,
+    main_of,
+    sample_of,
+    why_unusable,
+)
 from facegauge.people.gallery import Gallery
-from facegauge.vision import DetectedFace, FaceFinder, Photo, Quality, dominant
+from facegauge.people.records import Sample
+from facegauge.vision import DetectedFace, FaceFinder, Photo, Quality
 
-__all__ = ["UnfitVideoError", "is_live", "is_video", "label_of", "pick", "sample"]
+__all__ = ["examine_video", "frame_at", "is_live", "is_video", "label_of", "pick", "sample"]
 
-FEWEST, MOST = 5, 7
+FEWEST, MOST = 5, 7  # frames that are kept of a person
 POSING = 6.0  # seconds for which a camera is watched, once it shows a face
 _WAITING = 20.0  # seconds for which it may show none
-_CANDIDATES = 120
+_MOST_FRAMES = 120  # that are looked at closely
+_MOST_FACES = 6  # in one frame, the largest
 _CROP_SIDE = 640  # pixels kept around a face, at most
 _COPY, _NEAR_COPY = 0.985, 0.96  # similarities of two frames
-_ONE_PERSON = 0.86  # of the threshold for a gallery of one: look-alikes stay further off
 
-
-class UnfitVideoError(VideoError):
-    """A video can be read, but does not show one person to enrol."""
-
-    def __init__(self, source: Source, code: Skip, reason: str) -> None:
-        super().__init__(f"{label_of(source)}: {reason}")
-        self.code = code
+_NOBODY = Skipped(Skip.NO_FACE, "no frame shows a face clearly; face the camera, from nearer")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class _UsableFrame:
+class _FrameFace:
+    """A usable face in one frame."""
+
     time: float
-    photo: Photo
-    embedding: Floats
+    sample: Sample
     quality: Quality
     score: float  # the detector's, which falls when something hides the face
+    mesh_fits: bool
+    is_main: bool
+    picture: Photo | None  # the face and its surroundings, for `pick`
 
 
 def pick(gallery: Gallery, source: Source) -> list[Photo]:
-    """Five to seven sharp, varied frames of the one person in a video, for `Gallery.enroll`.
+    """Picks sharp, varied frames of the main person in a video, to give to `Gallery.enroll`.
 
-    There are fewer only if it has no more that differ. Raises VideoError if it shows nobody
-    clearly, or two people for a similar time.
+    Args:
+        gallery: Its model looks at the frames. Nothing is stored in it.
+        source: A video file, a camera's index or a stream's address.
+
+    Returns:
+        Five to seven frames, in order and named like `ada.mp4@1.2s`. There are fewer only if the
+        video has no more that differ.
+
+    Raises:
+        VideoError: It cannot be read, shows nobody clearly, or shows two people for about as long.
+
+    Example:
+        >>> gallery.enroll("Ada", pick(gallery, "ada.mp4"))  # doctest: +SKIP
     """
-    candidates = list(_candidates(gallery.finder, source))
-    if not candidates:
-        reason = "no frame shows one face clearly; face the camera, alone"
-        raise UnfitVideoError(source, Skip.NO_FACE, reason)
-    person, rest = _one_person(candidates, gallery.profile)
-    if rest and len(_one_person(rest, gallery.profile)[0]) > len(person) / 2:
-        raise UnfitVideoError(source, Skip.AMBIGUOUS, "it shows several people; film one alone")
-    return [each.photo for each in sorted(_varied(_sharpest(person)), key=lambda each: each.time)]
+    frames = list(_frames_with_faces(gallery.finder, source, None, pictures=True))
+    people, has_main = _people_in(frames, gallery.profile)
+    own = [each for each in people[0] if each.picture] if has_main else []
+    if not own:
+        raise VideoError(f"{label_of(source)}: {(SEVERAL_IN_VIDEO if frames else _NOBODY).reason}")
+    return [each.picture for each in _best(own) if each.picture]
+
+
+def examine_video(gallery: Gallery, source: Source, face: int | None = None) -> ExaminedFile:
+    """The best frames of each person in a video, or only of each frame's `face`th largest face.
+
+    Raises:
+        VideoError: It cannot be read.
+    """
+    frames = list(_frames_with_faces(gallery.finder, source, face, pictures=False))
+    people, has_main = _people_in(frames, gallery.profile)
+    faces = [
+        Appearance([each.sample for each in _best(own)], is_main=has_main and own is people[0])
+        for own in people
+    ]
+    return ExaminedFile(label_of(source), faces, None if faces else _NOBODY)
+
+
+def frame_at(source: Source, seconds: float) -> Photo:
+    """The first frame at or after a time. Raises VideoError if the video has none."""
+    with Video(source, start=seconds) as video:
+        for photo, _ in video:
+            if photo:
+                photo.file = f"{video.label}@{seconds:g}s"
+                return photo
+        length = f", after {video.frames / video.rate:.1f} s" if video.frames else ""
+    raise VideoError(f"{video.label}: it ends before {seconds:g} s{length}")
 
 
 def sample(source: Source, *, seconds: float = 5.0, count: int = 15) -> list[Photo]:
@@ -91,27 +134,33 @@ def _frames(source: Source, step: float) -> Generator[tuple[Photo | None, float]
                 yield photo, time
 
 
-def _candidates(finder: FaceFinder, source: Source) -> Iterator[_UsableFrame]:
-    """Frames with one clear face; the longer a video runs, the further apart they are."""
-    found, first, due = 0, math.inf, 0.0
+def _frames_with_faces(
+    finder: FaceFinder, source: Source, number: int | None, *, pictures: bool
+) -> Iterator[list[_FrameFace]]:
+    """The usable faces of some frames. The longer a video runs, the further apart these are."""
+    count, first, due = 0, math.inf, 0.0
     with closing(_frames(source, 0.1)) as frames:
         for photo, time in frames:
-            if is_live(source) and time > (first + POSING if found else _WAITING):
+            if is_live(source) and time > (first + POSING if count else _WAITING):
                 return
             if photo is None or time < due:
                 continue
-            try:
-                outline = dominant(finder.locate(photo))
-            except PhotoError:
+            found = finder.locate(photo)
+            found = found[number - 1 : number] if number else found
+            main, faces = main_of(found), []
+            for face in (each for each in found[:_MOST_FACES] if not why_unusable(each)):
+                taken, is_main = sample_of(finder, photo, face), face is main
+                assert taken.quality
+                picture = _cut(photo, face) if pictures and is_main else None
+                seen = (taken.quality, face.score, face.mesh_fits)
+                faces.append(_FrameFace(time, taken, *seen, is_main, picture))
+            if not faces:
                 due = time + min(time / 20, 0.5)
                 continue
-            if outline.mesh_fits and not outline.is_side_view:
-                found, first = found + 1, min(first, time)
-                embedding = finder.describe(photo, outline).embedding
-                quality = outline.quality_in(photo)
-                yield _UsableFrame(time, _cut(photo, outline), embedding, quality, outline.score)
-                due = time + (time - first) / 30
-            if found == _CANDIDATES:
+            yield faces
+            count, first = count + 1, min(first, time)
+            due = time + (time - first) / 30
+            if count == _MOST_FRAMES:
                 return
 
 
@@ -128,27 +177,55 @@ def _cut(photo: Photo, outline: DetectedFace) -> Photo:
     return Photo.from_array(pixels, order="RGB", file=photo.file)
 
 
-def _one_person(
-    candidates: list[_UsableFrame], profile: Profile | None
-) -> tuple[list[_UsableFrame], list[_UsableFrame]]:
-    """The frames of whoever is seen most, the most typical first, and those of anyone else."""
-    space = profile.space if profile else EmbeddingSpace()
-    embeddings = np.stack([each.embedding for each in candidates])
-    points = space.points(embeddings)
-    between = space.distances(points, points)
-    # A model that is not calibrated has no scale but the video's own.
-    unit = Matcher(profile=profile).threshold if profile else 2 * float(np.median(between))
-    near = between <= _ONE_PERSON * unit + 1e-4
-    core = near[np.exp(-between / (unit + 1e-4) * 4).sum(axis=1).argmax()]
-    distances = space.distances(space.template(embeddings[core]), points)
-    return (
-        [candidates[row] for row in distances.argsort() if core[row]],
-        [each for each, inside in zip(candidates, core, strict=True) if not inside],
-    )
+def _people_in(
+    frames: list[list[_FrameFace]], profile: Profile | None
+) -> tuple[list[list[_FrameFace]], bool]:
+    """Each person's faces, and whether the video is clearly of the first person.
+
+    It is if they are the main face of over twice as many frames as anyone else.
+    """
+    if not frames:
+        return [], False
+    seen = {Appearance([f.sample], is_main=f.is_main): f for frame in frames for f in frame}
+    each = iter(seen)
+    files = [ExaminedFile(None, [next(each) for _ in frame]) for frame in frames]
+    crowd = Crowd(files, Matcher(profile=profile or _own_scale(frames)))
+    people, free = list[Individual](), crowd.groups
+    while free and len(people) < 2 * _MOST_FACES:
+        # One person's grainy frames may not match each other, and are no sign of a second person.
+        people.append(crowd.around(free[0], free, lenient=not free[0].has_good))
+        free = [group for group in free if group not in people[-1].groups]
+
+    def frames_as_main(person: Individual) -> int:
+        return sum(face.is_main for face in person.faces.values())
+
+    people.sort(key=lambda person: -frames_as_main(person))
+    most, *others = map(frames_as_main, people)
+    # Only frames that match are kept, since the most varied ones would be any intruder's.
+    sure = [[seen[f] for at, f in p.faces.items() if at not in p.unclear] for p in people]
+    return sure, most > 2 * max(others, default=0)
 
 
-def _sharpest(person: list[_UsableFrame]) -> list[list[_UsableFrame]]:
+def _own_scale(frames: list[list[_FrameFace]]) -> Profile:
+    """For a model that is not calibrated: one person lies about as far apart as most frames do."""
+    embeddings = np.stack([frame[0].sample.embedding for frame in frames])
+    limit = 1.7 * float(np.median(EmbeddingSpace().distances(embeddings, embeddings))) + 1e-3
+    bands = FixedBands(strong=0, threshold=limit, reject=limit)
+    return Profile(name="video", model="any", measured_on="One video.", bands=bands)
+
+
+def _best(person: list[_FrameFace]) -> list[_FrameFace]:
+    """A few sharp, varied frames of one person, in order of time."""
+    embeddings = np.stack([each.sample.embedding for each in person])
+    typical_first = [person[row] for row in np.argsort(-embeddings @ embeddings.mean(axis=0))]
+    return sorted(_varied(_sharpest(typical_first)), key=lambda each: each.time)
+
+
+def _sharpest(person: list[_FrameFace]) -> list[list[_FrameFace]]:
     """Ever wider choices of frames, from the sharp, lit and typical ones to all of them."""
+    # The mesh fits no covered face, but no grainy one either, so at night it must not be required.
+    meshed = [each for each in person if each.mesh_fits]
+    person = meshed if len(meshed) >= min(FEWEST, len(person) / 2) else person
     sound = [each for each in person if not each.quality.faults] or person
     typical = sound[: math.ceil(0.85 * len(sound))]  # the oddest have a hand over the face
     usual = np.percentile([each.score for each in typical], 75)
@@ -159,14 +236,15 @@ def _sharpest(person: list[_UsableFrame]) -> list[list[_UsableFrame]]:
     return [*sharp, sound]
 
 
-def _varied(choices: list[list[_UsableFrame]]) -> list[_UsableFrame]:
+def _varied(choices: list[list[_FrameFace]]) -> list[_FrameFace]:
     """Starts from the most typical, and keeps adding the frame least like those it has."""
     chosen = [choices[0][0]]
     for choice in choices:
-        embeddings = np.stack([each.embedding for each in choice])
+        embeddings = np.stack([each.sample.embedding for each in choice])
         while len(chosen) < (MOST if choice is choices[0] else FEWEST):
-            likeness = (embeddings @ np.stack([each.embedding for each in chosen]).T).max(axis=1)
-            if likeness.min() > (_COPY if len(chosen) < FEWEST else _NEAR_COPY):
+            taken = np.stack([each.sample.embedding for each in chosen])
+            similarity = (embeddings @ taken.T).max(axis=1)
+            if similarity.min() > (_COPY if len(chosen) < FEWEST else _NEAR_COPY):
                 break
-            chosen.append(choice[int(likeness.argmin())])
+            chosen.append(choice[int(similarity.argmin())])
     return chosen

@@ -72,7 +72,7 @@ class EmbeddingSpace:
     def is_poor(self, poorness: float, magnitude: float) -> bool:
         """Whether a picture is small, dark or blurred, or the network saw its face badly."""
         full = self.normalisation.full_magnitude if self.normalisation else 0.0
-        return poorness >= _POOR or magnitude < _WEAK * full
+        return bool(poorness >= _POOR or magnitude < _WEAK * full)
 
     def allowances(self, first: Floats, second: Floats) -> Floats:
         """For pairs of traits: 1 if the pictures are equally good or poor, up to `allowance`."""

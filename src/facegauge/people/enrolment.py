@@ -1,63 +1,50 @@
-"""Decides which photos join a person, and what to tell the user about each."""
+"""Stores the chosen person's photos, and tells the user what became of each file."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from enum import StrEnum
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from facegauge.arrays import Floats
-from facegauge.errors import PhotoError
 from facegauge.matching.match import Probe
 from facegauge.matching.matcher import Matcher
-from facegauge.matching.profile import Profile
 from facegauge.people import names
+from facegauge.people.choosing import Decision, FacePlace, choose
+from facegauge.people.duplicates import find_copies
+from facegauge.people.examining import Appearance, ExaminedFile, Skip, Skipped
+from facegauge.people.identify import probe_of
 from facegauge.people.records import Sample
 from facegauge.people.store import Store
-from facegauge.vision import FaceFinder, Photo, PhotoSource, dominant
-from facegauge.vision.batch import apply
-from facegauge.vision.crop import crop_of
-from facegauge.vision.face import NO_FACE
-from facegauge.vision.sources import file_of
+from facegauge.vision import Box
 
 ENOUGH_PHOTOS = 3
-_COPY_SIMILARITY = 0.99  # copies of a file stay above this; two shots in a row fall below it
-_COPY_GAP = (2 - 2 * _COPY_SIMILARITY) ** 0.5  # the same, as a straight line between unit vectors
-_BLOCK = 128  # photos compared with the rest at once
-_LEAST_SIZE = 24  # pixels; smaller faces resemble each other more than their owners
-
-
-class Skip(StrEnum):
-    """Why a photo was not kept."""
-
-    UNREADABLE = "unreadable"
-    NO_FACE = "no-face"
-    AMBIGUOUS = "ambiguous"
-    UNUSABLE = "unusable"
-    DUPLICATE = "duplicate"
-    OTHER_PERSON = "other-person"
-
-
-@dataclass(frozen=True, slots=True)
-class Skipped:
-    """A photo that does not join."""
-
-    code: Skip
-    reason: str
+_NO_MATCH = "not a close match for the rest; check that it shows the same person"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class EnrolledPhoto:
-    """What became of one photo."""
+    """What became of one photo, or one frame of a video.
+
+    Attributes:
+        file: Its path as given, or None. A frame is named like `ada.mp4@1.2s`.
+        name: The person whom it was given for.
+        kept: Whether the gallery now holds it.
+        id: Its number in the gallery, if it was kept.
+        code: The kind of cause, if it was skipped.
+        reason: The cause in words, if it was skipped.
+        error: Set if it could not be read, or if its person ends up with no photo.
+        advice: What would make a kept photo better.
+        box: Where the face that was kept lies in the photo.
+    """
 
     file: str | None
     name: str
     kept: bool
-    id: int | None = None  # in the gallery, if kept
+    id: int | None = None
     code: Skip | None = None
-    reason: str | None = None  # why it was skipped
-    error: str | None = None  # set if it could not be read, or if its person ends up unenrolled
+    reason: str | None = None
+    error: str | None = None
     advice: tuple[str, ...] = ()
+    box: Box | None = None
 
     def __str__(self) -> str:
         notes = "; ".join(self.advice) if self.kept else self.reason
@@ -65,17 +52,47 @@ class EnrolledPhoto:
         return f"{outcome}: {notes}" if notes else outcome
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Choice:
+    """One of several people who could be the one meant.
+
+    Attributes:
+        file: A photo that shows them, or a frame such as `ada.mp4@1.2s`.
+        photo: That file's place among those given, from 0.
+        face: Their face in it; 1 is the largest.
+        box: Where that face lies; None for a bare embedding.
+        votes: In how many of the files they are.
+    """
+
+    file: str | None
+    photo: int
+    face: int
+    box: Box | None
+    votes: int
+
+
 @dataclass(frozen=True, slots=True)
 class Enrolment:
-    """The outcome for one person."""
+    """The outcome for one person.
+
+    Attributes:
+        name: The person's name, as the gallery spells it.
+        photos: What became of each photo, in order.
+        total: How many photos the person now has.
+        advice: What to do next, if anything.
+        choices: If the files leave open who is meant, the people to choose from. Nothing was
+            kept then. Enrol one of them with `face=`, and give the other files again.
+    """
 
     name: str
     photos: list[EnrolledPhoto]
-    total: int  # photos that the person now has
+    total: int
     advice: tuple[str, ...] = ()
+    choices: tuple[Choice, ...] = ()
 
     @property
     def kept(self) -> int:
+        """How many of the photos were kept."""
         return sum(photo.kept for photo in self.photos)
 
     def __str__(self) -> str:
@@ -83,134 +100,113 @@ class Enrolment:
         return "\n  ".join([head, *map(str, self.photos), *self.advice])
 
 
-def take_sample(finder: FaceFinder, source: PhotoSource) -> Sample | Skipped:
-    """What a gallery would keep of this photo, or why it is of no use."""
-    try:
-        photo = Photo.of(source)
-        outlines = finder.locate(photo)
-    except PhotoError as error:
-        return Skipped(Skip.UNREADABLE, str(error))
-    if not outlines:
-        return Skipped(Skip.NO_FACE, NO_FACE)
-    try:
-        outline = dominant(outlines)
-    except PhotoError as error:
-        return Skipped(Skip.AMBIGUOUS, str(error))
-    quality = outline.quality_in(photo)
-    if quality.size < _LEAST_SIZE:
-        return Skipped(Skip.UNUSABLE, f"the face is only {quality.size} px high; move closer")
-    if outline.is_side_view:  # profiles match strangers' profiles, which would break the promise
-        return Skipped(Skip.UNUSABLE, "seen from the side; use a photo that shows both eyes")
-    embedding = finder.describe(photo, outline).embedding
-    return Sample(file_of(source), embedding, crop_of(photo, outline), quality)
+@dataclass(frozen=True, slots=True)
+class _Item:
+    """A sample that may be stored, or a file that gives none."""
 
-
-def take_samples(
-    finder: FaceFinder, sources: Iterable[PhotoSource], cluster: str | None = None
-) -> Iterator[tuple[str | None, Sample | Skipped]]:
-    """Each photo's file and sample, in order, on all cores."""
-    for file, taken in apply(finder, take_sample, sources, cluster):
-        yield file, Skipped(Skip.UNREADABLE, str(taken)) if isinstance(taken, PhotoError) else taken
+    file: str | None
+    sample: Sample | None = None
+    objection: Skipped | None = None
+    box: Box | None = None
+    is_unclear: bool = False
 
 
 def enrol(
     store: Store,
     name: str,
-    taken: Sequence[tuple[str | None, Sample | Skipped]],
-    profile: Profile | None,
-    others: Matcher | None,
+    files: Sequence[ExaminedFile],
+    matcher: Matcher | None,
     *,
     force: bool,
+    pointed: FacePlace | None,
 ) -> Enrolment:
-    """Stores the photos that belong, within the caller's write transaction."""
+    """Stores the photos that belong, within the caller's write transaction.
+
+    `matcher` is None without a profile. If it knows who is enrolled, a double is pointed out.
+    """
     person = store.person(name)
     name = person.name if person else names.tidy(name)
-    held = [photo.sample for photo in store.photos(name)]
-    offered = [outcome for _, outcome in taken if isinstance(outcome, Sample)]
-    doubts = dict(zip(offered, screen(offered, held, profile) if offered else [], strict=True))
-    kept = [sample for sample in offered if force or not doubts[sample]]
-    ids = dict(zip(kept, store.add(name, kept) if kept else [], strict=True))
+    held = store.photos(name)
+    decision = choose(files, [photo.sample for photo in held], matcher, pointed)
+    items = list(_items(files, decision, force=force))
+    if matcher and matcher.index:
+        items = [_unless_someone_else(item, name, matcher) for item in items]
+    copies = find_copies(
+        [item.sample for item in items if item.sample and not item.objection],
+        [photo.sample for photo in held],
+        lambda row: store.photos(id=held[row].id, crops=True)[0].sample.crop,
+    )
+    items = [_unless_a_copy(item, copies) for item in items]
+    kept = [item.sample for item in items if item.sample and (force or not item.objection)]
+    ids: dict[Sample | None, int] = dict(
+        zip(kept, store.add(name, kept) if kept else [], strict=True)
+    )
     total = len(held) + len(kept)
-
-    def report(file: str | None, outcome: Sample | Skipped) -> EnrolledPhoto:
-        skip = outcome if isinstance(outcome, Skipped) else doubts[outcome]
-        if isinstance(outcome, Sample) and outcome in ids:
-            advice = [*(outcome.quality.faults.values() if outcome.quality else ())]
-            advice += [f"kept by force: {skip.reason}"] if skip else []
-            return EnrolledPhoto(
-                file=file, name=name, kept=True, id=ids[outcome], advice=(*advice,)
-            )
-        assert skip is not None
-        error = skip.reason if skip.code is Skip.UNREADABLE or not total else None
-        return EnrolledPhoto(
-            file=file, name=name, kept=False, code=skip.code, reason=skip.reason, error=error
-        )
-
-    advice = []
+    photos = [_report(item, name, ids.get(item.sample), total) for item in items]
+    choices = () if kept else tuple(_choices(files, decision))
+    advice = [_question(choices)] if choices else []
     if 0 < total < ENOUGH_PHOTOS:
         advice.append("add more photos: five to seven, in different light and poses, work best")
-    if others and kept and not held:
-        double = others.match(Probe(np.mean([sample.embedding for sample in kept], axis=0))).name
+    if matcher and kept and not held:
+        double = matcher.match(Probe(np.mean([sample.embedding for sample in kept], axis=0))).name
         advice += [f"looks like {double}, who is already enrolled"] if double else []
-    return Enrolment(name, [report(*each) for each in taken], total, tuple(advice))
+    return Enrolment(name, photos, total, tuple(advice), choices)
 
 
-def screen(
-    offered: Sequence[Sample], held: Sequence[Sample], profile: Profile | None
-) -> list[Skipped | None]:
-    """For each offered photo, why it should not join those held; None if it should."""
-    everything = [*held, *offered]
-    embeddings = np.stack([sample.embedding for sample in everything])
-    verdicts: dict[int, Skipped] = {}
-    for row, twin in _nearest_earlier(embeddings, max(1, len(held))):
-        # Other programs' embeddings may all lie close together, so only equal ones are copies.
-        limit = _COPY_GAP if everything[row].crop else 1e-6 * np.linalg.norm(embeddings[row])
-        if np.linalg.norm(embeddings[twin] - embeddings[row]) <= limit:
-            original = everything[twin].file or "an enrolled photo"
-            verdicts[row] = Skipped(Skip.DUPLICATE, f"a duplicate of {original}")
-    if profile:
-        distinct = [row for row in range(len(held), len(everything)) if row not in verdicts]
-        for row in _outsiders(embeddings, list(range(len(held))), distinct, profile):
-            verdicts[row] = Skipped(Skip.OTHER_PERSON, "plainly another person than the rest")
-    return [verdicts.get(row) for row in range(len(held), len(everything))]
+def _items(files: Sequence[ExaminedFile], decision: Decision, *, force: bool) -> Iterator[_Item]:
+    for place, (file, outcome) in enumerate(zip(files, decision.faces, strict=True)):
+        objection = outcome if isinstance(outcome, Skipped) else None
+        face = file.main_face() if objection and force else outcome
+        if isinstance(face, Appearance):
+            for sample in face.samples:
+                label = sample.file or file.file
+                yield _Item(label, sample, objection, face.box, place in decision.unclear)
+        else:
+            yield _Item(file.file, objection=objection)
 
 
-def _nearest_earlier(embeddings: Floats, first: int) -> Iterator[tuple[int, int]]:
-    """Each row from `first` on, with the nearest row before it."""
-    exact = embeddings.astype(float)  # 32 bits would blur a copy with a close neighbour
-    halves = (exact**2).sum(axis=1) / 2
-    for start in range(first, len(exact), _BLOCK):
-        stop = start + _BLOCK
-        nearness = exact[start:stop] @ exact[:stop].T
-        nearness -= halves[:stop]
-        nearness[:, start:][np.triu_indices(len(nearness))] = -np.inf
-        yield from enumerate(nearness.argmax(axis=1).tolist(), start)
+def _unless_someone_else(item: _Item, name: str, matcher: Matcher) -> _Item:
+    """A face that only may be this person's is not, if the gallery gives it another name."""
+    other = item.is_unclear and item.sample and matcher.match(probe_of(item.sample)).name
+    if not other or other == name:
+        return item
+    return replace(item, objection=Skipped(Skip.OTHER_PERSON, f"it looks more like {other}"))
 
 
-def plainly_other(profile: Profile) -> float:
-    """Beyond this distance, two good photos show two people."""
-    matcher = Matcher(profile=profile)
-    return max(matcher.threshold, matcher.stranger_distance)
+def _unless_a_copy(item: _Item, copies: dict[Sample, Sample]) -> _Item:
+    if not item.sample or item.sample not in copies:
+        return item
+    original = copies[item.sample].file or "an enrolled photo"
+    return replace(item, objection=Skipped(Skip.DUPLICATE, f"a duplicate of {original}"))
 
 
-def _outsiders(
-    embeddings: Floats, members: list[int], waiting: list[int], profile: Profile
-) -> list[int]:
-    """Grows the person from the photos that match, and returns the rows left over.
+def _report(item: _Item, name: str, id: int | None, total: int) -> EnrolledPhoto:
+    objection = item.objection
+    if item.sample and id:
+        advice = [*(item.sample.quality.faults.values() if item.sample.quality else ())]
+        advice += [_NO_MATCH] if item.is_unclear else []
+        advice += [f"kept by force: {objection.reason}"] if objection else []
+        return EnrolledPhoto(
+            file=item.file, name=name, kept=True, id=id, advice=tuple(advice), box=item.box
+        )
+    assert objection
+    code, reason = objection.code, objection.reason
+    error = reason if code is Skip.UNREADABLE or not total else None
+    return EnrolledPhoto(
+        file=item.file, name=name, kept=False, code=code, reason=reason, error=error
+    )
 
-    A new person starts from the photo that most others agree with; in a tie, the first.
-    """
-    space = profile.space
-    limit = plainly_other(profile)
-    points = space.points(embeddings)
-    if waiting and not members:
-        voters = points[waiting[:500]]
-        members = [waiting[int((space.distances(voters, voters) <= limit).sum(axis=1).argmax())]]
-        waiting = [row for row in waiting if row != members[0]]
-    while waiting:
-        distances = space.distances(space.template(embeddings[members]), points[waiting])
-        if distances.min() > limit:
-            break
-        members = members + [row for row, d in zip(waiting, distances, strict=True) if d <= limit]
-        waiting = [row for row, d in zip(waiting, distances, strict=True) if d > limit]
-    return waiting
+
+def _choices(files: Sequence[ExaminedFile], decision: Decision) -> Iterator[Choice]:
+    for (photo, number), votes in decision.tied.items():
+        file, face = files[photo], files[photo].faces[number]
+        label, number = face.samples[0].file or file.file, number if face.box else 0
+        yield Choice(file=label, photo=photo, face=number + 1, box=face.box, votes=votes)
+
+
+def _question(choices: Sequence[Choice]) -> str:
+    def describe(choice: Choice) -> str:
+        return f"{f'face {choice.face} in ' if choice.box else ''}{choice.file or 'a photo'}"
+
+    options = " or ".join([*map(describe, choices[:3]), *["another"] * (len(choices) > 3)])
+    return f"who is meant: {options}? Enrol that one face first, and then give the other files"

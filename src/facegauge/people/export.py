@@ -7,10 +7,13 @@ from itertools import groupby
 
 from facegauge.errors import GalleryError
 from facegauge.files import StrPath, path_of, writing
+from facegauge.matching.matcher import Matcher
 from facegauge.matching.profile import Profile
 from facegauge.people import names
 from facegauge.people.archive import Archive, write
-from facegauge.people.enrolment import Skip, screen
+from facegauge.people.choosing import choose
+from facegauge.people.duplicates import find_copies
+from facegauge.people.examining import Appearance, ExaminedFile
 from facegauge.people.model import adopted_in, model_in, rebind
 from facegauge.people.profiles import profile_for
 from facegauge.people.records import Sample
@@ -165,9 +168,13 @@ class _Merger:
     def _compare(self, name: str, offered: list[Sample]) -> tuple[bool, list[Sample]]:
         """Whether the photos show this person, and those that are not copies of theirs."""
         held = [photo.sample for photo in self._store.photos(name)]
-        codes = [each and each.code for each in screen(offered, held, self._profile)]
-        new = [each for each, code in zip(offered, codes, strict=True) if code != Skip.DUPLICATE]
-        return not new or bool(self._profile and None in codes), new
+        copies = find_copies(offered, held)
+        new = [sample for sample in offered if sample not in copies]
+        if not (new and self._profile):
+            return not new, new
+        files = [ExaminedFile.of(sample.file, sample) for sample in new]
+        decision = choose(files, held, Matcher(profile=self._profile))
+        return any(isinstance(face, Appearance) for face in decision.faces), new
 
 
 def _digest(sample: Sample) -> int:

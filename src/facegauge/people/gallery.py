@@ -21,9 +21,11 @@ from facegauge.matching.space import EmbeddingSpace
 from facegauge.models.registry import BUILT_IN, find_model
 from facegauge.models.spec import ModelSpec
 from facegauge.people import names
+from facegauge.people.choosing import FacePlace
 from facegauge.people.database import IfMissing
 from facegauge.people.embeddings import checked, have_unit_length
-from facegauge.people.enrolment import Enrolment, Skipped, enrol, take_samples
+from facegauge.people.enrolment import Enrolment, enrol
+from facegauge.people.examining import ExaminedFile, Skipped, check_face_number, examine_photos
 from facegauge.people.identify import identify_faces
 from facegauge.people.model import adopted_in, bind, model_in, save_model, settle_model
 from facegauge.people.profiles import check_profile, no_profile, profile_for, signature_of
@@ -32,7 +34,7 @@ from facegauge.people.results import IdentifiedFace, IdentifiedPhoto
 from facegauge.people.store import Store, Version
 from facegauge.people.visits import lookalikes, recording
 from facegauge.vision import FaceFinder, PhotoSource
-from facegauge.vision.batch import apply
+from facegauge.vision.cache import Found, find_in_each
 from facegauge.vision.sources import Photos, each_photo, file_of
 
 _ADVISED_UP_TO = 2000  # people; beyond this, looking for a double would slow every enrolment
@@ -115,37 +117,44 @@ class Gallery:
         """Closes the file. Every change is saved already."""
         self._store.close()
 
-    def enroll(self, name: str, photos: Photos, *, force: bool = False) -> Enrolment:
-        """Adds the main face of each photo to a person, who is created if new.
+    def enroll(
+        self, name: str, photos: Photos, *, force: bool = False, face: int | None = None
+    ) -> Enrolment:
+        """Adds photos to a person, who is created if new. They may show other people too.
+
+        A new person is whoever is in most of the photos, and an enrolled one is whoever matches.
+        If two people have an equal claim, nothing is kept, and the result lists them as `choices`.
 
         Args:
             name: The person's name. Case, spacing and Unicode form do not matter.
             photos: One photo, a folder or several photos.
             force: Also keep copies, and photos that look like someone else.
+            face: Look only at the Nth largest face of each photo; 1 is the largest.
 
         Returns:
             Which photos were kept, and why the others were skipped. A bad photo raises no error.
 
         Raises:
-            UsageError: The name is empty or too long, or no photo was given.
+            UsageError: The name is empty or too long, no photo was given, or `face` is below 1.
             ModelError: The model cannot be run, or the gallery is for bare embeddings.
 
         Example:
             >>> gallery.enroll("Ada", ["ada1.jpg", "ada2.heic"]).total
             2
         """
-        for enrolment in self.enroll_all([(name, photos)], force=force):
+        for enrolment in self.enroll_all([(name, photos)], force=force, face=face):
             return enrolment
         raise UsageError(f"no photos given for {name}")
 
     def enroll_all(
-        self, people: Iterable[tuple[str, Photos]], *, force: bool = False
+        self, people: Iterable[tuple[str, Photos]], *, force: bool = False, face: int | None = None
     ) -> Iterator[Enrolment]:
         """Enrols many people, using all cores. Nothing happens until you iterate.
 
         Args:
             people: Pairs of a name and that person's photos, as `enroll` takes them.
             force: Also keep copies, and photos that look like someone else.
+            face: Look only at the Nth largest face of each photo; 1 is the largest.
 
         Yields:
             One result per person, who is saved by then.
@@ -154,11 +163,42 @@ class Gallery:
             UsageError: A name is empty or too long.
             ModelError: The model cannot be run, or the gallery is for bare embeddings.
         """
+        check_face_number(face)
         jobs = ((names.tidy(name), each) for name, photos in people for each in each_photo(photos))
         owners, sources = tee(jobs)
-        taken = take_samples(self.finder, (source for _, source in sources), self._cluster)
-        for name, group in groupby(zip(owners, taken, strict=True), key=lambda job: job[0][0]):
-            yield self.enroll_samples(name, [outcome for _, outcome in group], force=force)
+        files = examine_photos(self.finder, (source for _, source in sources), self._cluster, face)
+        for name, group in groupby(zip(owners, files, strict=True), key=lambda job: job[0][0]):
+            yield self.enroll_examined(name, [file for _, file in group], force=force)
+
+    def enroll_examined(
+        self,
+        name: str,
+        files: Sequence[ExaminedFile],
+        *,
+        force: bool = False,
+        pointed: FacePlace | None = None,
+    ) -> Enrolment:
+        """Decides who is meant in files that were already examined. Every enrolment ends here.
+
+        Args:
+            name: The person's name.
+            files: Everything that was given for them, from `people.examining.examine_photo`.
+            force: Also keep copies, and photos that look like someone else.
+            pointed: One of the faces in `files`, which the user says is theirs.
+
+        Returns:
+            Which photos were kept, and why the others were skipped.
+
+        Raises:
+            UsageError: The name is empty or too long, or an embedding has the wrong length.
+        """
+        with self._store.transaction(write=True):
+            self._admit([s.embedding for file in files for f in file.faces for s in f.samples])
+            matcher = None
+            if profile := self.profile:
+                large = self._store.has_more_than(_ADVISED_UP_TO)
+                matcher = Matcher(profile=profile) if large else self.matcher()
+            return enrol(self._store, name, files, matcher, force=force, pointed=pointed)
 
     def enroll_samples(
         self,
@@ -167,7 +207,7 @@ class Gallery:
         *,
         force: bool = False,
     ) -> Enrolment:
-        """Enrols faces that are already embedded. The other `enroll` methods end here.
+        """Enrols faces that are already embedded, one for each photo.
 
         Args:
             name: The person's name.
@@ -180,12 +220,7 @@ class Gallery:
         Raises:
             UsageError: The name is empty or too long, or an embedding has the wrong length.
         """
-        with self._store.transaction(write=True):
-            self._admit([each.embedding for _, each in taken if isinstance(each, Sample)])
-            profile = self.profile
-            advisable = profile and not self._store.has_more_than(_ADVISED_UP_TO)
-            others = self.matcher() if advisable else None
-            return enrol(self._store, name, taken, profile, others, force=force)
+        return self.enroll_examined(name, [ExaminedFile.of(*each) for each in taken], force=force)
 
     def enroll_embeddings(
         self,
@@ -265,11 +300,15 @@ class Gallery:
         except PhotoError as error:
             raise error.about(file_of(photo)) from error.__cause__
 
-    def identify_all(self, photos: Photos) -> Iterator[IdentifiedPhoto]:
+    def identify_all(
+        self, photos: Photos, *, cache: StrPath | None = None
+    ) -> Iterator[IdentifiedPhoto]:
         """Identifies many photos, using all cores.
 
         Args:
             photos: One photo, a folder or any number of photos.
+            cache: A file that remembers each photo's faces, so that an unchanged photo is not read
+                again. It holds everyone's embeddings and no names, and only you can read it.
 
         Yields:
             One result per photo, in order. An unreadable photo has an `error`, and the rest go on.
@@ -277,13 +316,26 @@ class Gallery:
         Raises:
             ProfileError: The model has no profile yet.
             ModelError: The model cannot be run, or the gallery is for bare embeddings.
+            FacegaugeError: `cache` is some other file, or cannot be written.
         """
         self.matcher()  # a missing profile is reported before any photo is read
-        for file, found in apply(self.finder, FaceFinder.find, each_photo(photos), self._cluster):
+        for file, found in self.find_all(photos, cache=cache):
             if isinstance(found, PhotoError):
                 yield IdentifiedPhoto(file, str(found), [])
             else:
                 yield IdentifiedPhoto(file, None, identify_faces(self.matcher(), found))
+
+    def find_all(self, photos: Photos, *, cache: StrPath | None = None) -> Iterator[Found]:
+        """Finds and embeds the faces in many photos, without asking who they are.
+
+        Args:
+            photos: One photo, a folder or any number of photos.
+            cache: As for `identify_all`. Faces from a cache have no mesh.
+
+        Yields:
+            For each photo in order, its file and either its faces or a `PhotoError`.
+        """
+        yield from find_in_each(self.finder, each_photo(photos), self._cluster, cache)
 
     def people(self) -> list[Person]:
         """Lists everyone who is enrolled.

@@ -10,7 +10,8 @@ from facegauge.files import StrPath
 from facegauge.matching.match import Match, Probe
 from facegauge.people import names
 from facegauge.people.embedding_tables import EmbeddingTable, Entry, read_embedding_table
-from facegauge.people.enrolment import EnrolledPhoto, Enrolment, Skip
+from facegauge.people.enrolment import EnrolledPhoto, Enrolment
+from facegauge.people.examining import Skip
 from facegauge.people.gallery import Gallery
 from facegauge.people.results import IdentifiedFace
 

@@ -13,6 +13,7 @@ from facegauge.animals import Cast
 from facegauge.live import Watcher
 from facegauge.live.home import Home
 from facegauge.people.gallery import Gallery
+from facegauge.web.batches import Batches
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -38,6 +39,7 @@ class Service:
     def __init__(self, gallery: Gallery, cast: Cast, home: Home | None = None) -> None:
         self.gallery = gallery
         self.cast = cast
+        self.batches = Batches()
         self.home, self.cameras = home, home.cameras if home else {}
         self.run = Lane(3)  # few, because each may hold a decoded photo of 360 MB
         self.run_live = Lane(2)

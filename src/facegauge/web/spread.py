@@ -78,7 +78,7 @@ def _person(matcher: Matcher, row: int, photos: list[StoredPhoto]) -> PersonSpre
         rest = space.points(*((x.sum(axis=0) - x) / (len(x) - 1) for x in (embeddings, poorness)))
         own = [space.distances(a[None], b[None]).item() for a, b in zip(probes, rest, strict=True)]
     if matcher.people > 1:
-        distances = space.distances(probes, matcher.index.templates)
+        distances = matcher.compare_with_everyone(probes).distances
         distances[:, row] = np.inf
         others = distances.min(axis=1).tolist()
     return PersonSpread(matcher.index.names[row], own, others)

@@ -8,7 +8,7 @@ from PIL import Image, ImageOps
 from benchmarks import planting
 from facegauge import Gallery
 from facegauge.errors import UnknownPersonError
-from facegauge.people.doctor import Fix, examination, examine, pairs
+from facegauge.people.doctor import Fix, examination, examine, pair_checks
 from facegauge.people.records import Sample
 
 
@@ -155,7 +155,7 @@ def test_without_a_profile_only_the_checks_that_need_none_run(tmp_path):
 
 
 def test_a_crowd_is_searched_in_blocks_and_its_findings_are_folded(gallery, monkeypatch):
-    monkeypatch.setattr(pairs, "_BLOCK", 100_000)
+    monkeypatch.setattr(pair_checks, "_BLOCK", 100_000)
     rng = np.random.default_rng(4)
     embeddings = gallery.profile.space.prepare(rng.normal(size=(4000, 128)))
     embeddings[3999] = embeddings[7]

@@ -65,7 +65,7 @@ def test_photos_alone_do_everything_and_names_stay_text(page, visit, demo, two_p
 def test_a_failed_save_keeps_the_guided_photos(page, visit, camera, gallery):
     visit("People")
     camera.shows("obama_3")
-    page.route("**/api/enroll*", lambda route: route.abort(), times=1)
+    page.route("**/api/batches/*/enroll*", lambda route: route.abort(), times=1)
     begin_enrolling(page, "Barack")
     take_guided_photos(page)
     expect(page.get_by_role("dialog")).to_contain_text("4 photos are not saved yet")

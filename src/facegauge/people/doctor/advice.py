@@ -13,7 +13,10 @@ VARIED = "neutral, smiling, turned a little left and right, in bright and dim li
 
 @dataclass(frozen=True, slots=True)
 class Adviser:
-    """Every command names its gallery: the same ids in another one are other people's photos."""
+    """Builds findings that end in a command.
+
+    Every command names its gallery, as the same ids in another one are other people's photos.
+    """
 
     gallery: Path
 

@@ -19,29 +19,32 @@ _TINT = 3  # levels by which blue must exceed red; grey photos have no order
 
 
 def channel_order(
-    gallery: Gallery, case: PersonPhotos, thresholds: DoctorThresholds, probes: Sequence[Sample]
+    gallery: Gallery, person: PersonPhotos, thresholds: DoctorThresholds, probes: Sequence[Sample]
 ) -> Iterator[Finding]:
-    """A swap moves a face so little that chance can favour it, so one side must look blue too."""
+    """Reports a swap if undoing it brings the probes nearer, and one side's skin looks blue.
+
+    The first sign alone is not enough, as a swap moves an embedding very little.
+    """
     crops = _crops(probes)
-    stored = (gallery._store.photos(id=photo.id, crops=True) for photo in case.own[:_CHECKED])
+    stored = (gallery._store.photos(id=photo.id, crops=True) for photo in person.own[:_CHECKED])
     enrolled = _crops([photo.sample for found in stored for photo in found])
     if not crops or _is_blue(crops) == _is_blue(enrolled):
         return
 
     def distance(crops: list[bytes]) -> float:
         points = thresholds.space.points(np.array([gallery.finder.embed_crop(c) for c in crops]))
-        return float(thresholds.space.distances(thresholds.template(case.own), points).mean())
+        return float(thresholds.space.distances(thresholds.template(person.own), points).mean())
 
     given, swapped = distance(crops), distance([_swapped(crop) for crop in crops])
-    if swapped >= min(given, thresholds.stranger):
+    if swapped >= min(given, thresholds.matcher.stranger_distance):
         return
     blue, then = "probes", ""
     if not _is_blue(crops):
-        blue, then = "enrolled photos", f" Then enrol {case.name} again."
+        blue, then = "enrolled photos", f" Then enrol {person.name} again."
     yield Finding(
         code=Code.CHANNEL_ORDER,
-        people=[case.name],
-        message=f"The probes match {case.name} better with red and blue swapped ({swapped:.2f} "
+        people=[person.name],
+        message=f"The probes match {person.name} better with red and blue swapped ({swapped:.2f} "
         f"against {given:.2f}), and the face is blue in the {blue}.",
         advice=f"Mend the program that made the {blue}: OpenCV's frames are BGR, so pass them as "
         f'Photo.from_array(frame, order="BGR").{then}',

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from facegauge.errors import UsageError
-from facegauge.people.doctor import person
+from facegauge.people.doctor import person_checks
 from facegauge.people.doctor.advice import Adviser
 from facegauge.people.doctor.copies import too_tight
 from facegauge.people.doctor.finding import Code, Finding
-from facegauge.people.doctor.pairs import close_people
+from facegauge.people.doctor.pair_checks import close_people
 from facegauge.people.doctor.person_photos import PersonPhotos
 from facegauge.people.doctor.probing import Probes, probe
 from facegauge.people.doctor.thresholds import DoctorThresholds
@@ -18,11 +18,26 @@ MOST_PER_CODE = 200
 
 
 def examine(gallery: Gallery, name: str | None = None, *, probes: Probes = ()) -> list[Finding]:
-    """What is wrong with everyone's enrolment, or one person's; the gravest first.
+    """Finds what is wrong with everyone's enrolment, or one person's. It changes nothing.
 
-    `probes` are fresh photos of `name`; `probe` gives their distances too. A gallery whose model
-    has no profile gets only the checks that need none: copies, photo quality and their number.
-    Beyond MOST_PER_CODE findings of one code, a last one lists the people of all the rest.
+    A gallery whose model has no profile gets only the checks that need none: copies, photo
+    quality and the number of photos.
+
+    Args:
+        gallery: The gallery to examine.
+        name: Examine only this person, and who lies close to them.
+        probes: Fresh photos of `name`, as `probe` takes them.
+
+    Returns:
+        The findings, gravest first. After 200 of one code, a last one lists the remaining people.
+
+    Raises:
+        UnknownPersonError: Nobody has that name.
+        UsageError: There are probes, but no name.
+        PhotoError: No probe shows a usable face.
+
+    Example:
+        >>> serious = [finding for finding in examine(gallery) if finding.serious]
     """
     findings: list[Finding] = []
     if not isinstance(probes, list | tuple) or probes:
@@ -34,10 +49,13 @@ def examine(gallery: Gallery, name: str | None = None, *, probes: Probes = ()) -
 
 
 def in_order(findings: list[Finding]) -> list[Finding]:
+    """The gravest first, with at most MOST_PER_CODE of each code before a summary of the rest."""
     rank = {code: place for place, code in enumerate(Code)}
     ordered = sorted(findings, key=lambda finding: rank[finding.code])
     return [
-        each for _, kind in groupby(ordered, lambda each: each.code) for each in _folded([*kind])
+        each
+        for _, kind in groupby(ordered, lambda each: each.code)
+        for each in _summarised([*kind])
     ]
 
 
@@ -48,24 +66,24 @@ def _enrolment_findings(gallery: Gallery, name: str | None) -> Iterator[Finding]
         matcher = gallery.matcher() if gallery.profile else None
     thresholds = None if matcher is None else DoctorThresholds.of(matcher.profile)
 
-    def cases_of(name: str) -> Iterator[PersonPhotos]:
-        return PersonPhotos.deal(store.photos(name), thresholds, matcher)
+    def parts_of(name: str) -> Iterator[PersonPhotos]:
+        return PersonPhotos.in_parts(store.photos(name), thresholds, matcher)
 
-    for case in (case for each in people for case in cases_of(each.name)):
-        if case.photos:  # another process may have forgotten them since
-            yield from person.wrong_person(case, adviser)
-            yield from too_tight(case, adviser, store)
-            yield from person.too_loose(case, adviser)
-            yield from person.poor_photos(case, adviser)
-            yield from person.few_photos(case, adviser)
+    for person in (person for each in people for person in parts_of(each.name)):
+        if person.photos:  # another process may have forgotten them since
+            yield from person_checks.wrong_person(person, adviser)
+            yield from too_tight(person, adviser, store)
+            yield from person_checks.too_loose(person, adviser)
+            yield from person_checks.poor_photos(person, adviser)
+            yield from person_checks.few_photos(person, adviser)
     if matcher and matcher.people and thresholds:
         only = None if name is None else people[0].name
         yield from close_people(
-            matcher, thresholds, lambda name: next(cases_of(name)), adviser, only
+            matcher, thresholds, lambda name: next(parts_of(name)), adviser, only
         )
 
 
-def _folded(findings: list[Finding]) -> list[Finding]:
+def _summarised(findings: list[Finding]) -> list[Finding]:
     if len(findings) <= MOST_PER_CODE + 1:
         return findings
     rest = findings[MOST_PER_CODE:]

@@ -38,17 +38,29 @@ class Fix(StrEnum):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Finding:
-    """One fault: its cause in `message`, and the next step in `advice`."""
+    """One fault, and what to do about it.
+
+    Attributes:
+        code: The kind of fault.
+        people: The names that it is about.
+        photos: The files of the photos at fault, or "#id" for a photo without one.
+        message: The cause.
+        advice: The next step. It ends with `command`, if there is one.
+        serious: Whether it can lead to a wrong name. This follows from `code`.
+        photo_ids: The ids of the photos at fault.
+        fix: What a program can offer to do; None if only the user can tell.
+        command: A shell command that carries out the advice.
+    """
 
     code: Code
     people: list[str]
-    photos: list[str] = field(default_factory=list)  # files as enrolled, or "#id" without one
+    photos: list[str] = field(default_factory=list)
     message: str
-    advice: str  # ends with `command`, if there is one
-    serious: bool = False  # follows from the code
+    advice: str
+    serious: bool = False
     photo_ids: list[int] = field(default_factory=list)
     fix: Fix | None = None
-    command: str | None = None  # for a shell
+    command: str | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "serious", self.code in _SERIOUS)

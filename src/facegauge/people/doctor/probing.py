@@ -1,4 +1,4 @@
-"""Holds fresh photos of someone against their enrolment."""
+"""Compares fresh photos of someone with their enrolment."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -7,15 +7,16 @@ import numpy as np
 
 from facegauge.arrays import Floats
 from facegauge.errors import PhotoError
+from facegauge.matching.index import templates_by_quality
 from facegauge.matching.matcher import Matcher
 from facegauge.matching.profile import EnrolmentLimits
 from facegauge.people.doctor.advice import VARIED, Adviser
 from facegauge.people.doctor.channels import channel_order
 from facegauge.people.doctor.finding import Code, Finding
-from facegauge.people.doctor.person_photos import POOR_ALLOWANCE, PersonPhotos
+from facegauge.people.doctor.person_photos import PersonPhotos
 from facegauge.people.doctor.thresholds import DoctorThresholds, embeddings_of
 from facegauge.people.embeddings import checked
-from facegauge.people.enrolment import Skipped, take_samples
+from facegauge.people.examining import Skipped, examine_photos
 from facegauge.people.gallery import Gallery
 from facegauge.people.identify import probe_of
 from facegauge.people.model import adopted_in
@@ -24,26 +25,38 @@ from facegauge.vision.sources import Photos, each_photo
 
 Probes = Photos | Floats  # an array of floats holds bare embeddings, one in each row
 
-# As shares of the profile's `own`: how much further than predicted shifted probes lie; how far
-# expression alone carries a face; and how much a unit of turn that was never enrolled adds.
-_SHIFT, _EXPRESSION, _POSE = 0.1, 0.42, 0.4
+# Each is a share of the profile's `own` limit.
+_SHIFT = 0.1  # probes from another camera lie this much further off than predicted
+_EXPRESSION = 0.42  # a smile alone moves a face up to this far
+_POSE = 0.4  # and a turn that was never enrolled adds this much per unit
 _MEASURED = 200  # probes
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Probing:
-    """Where fresh photos of one person lie. Each distance is the median over the photos."""
+    """Where fresh photos of one person lie. Each distance is the median over the photos.
+
+    Attributes:
+        name: The person.
+        photos: How many of the photos were used.
+        skipped: Each other photo's file, and why it was not used.
+        distances: To everyone enrolled, by name, the nearest first.
+        expected: How far the enrolled photos lie from each other; None with only one.
+        limits: The profile's limits for a healthy enrolment.
+        findings: What these distances show to be wrong.
+    """
 
     name: str
-    photos: int  # that were used
+    photos: int
     skipped: list[tuple[str | None, Skipped]]
-    distances: dict[str, float] = field(repr=False)  # to everyone, nearest first
-    expected: float | None  # as the enrolled photos lie from each other; null with only one
+    distances: dict[str, float] = field(repr=False)
+    expected: float | None
     limits: EnrolmentLimits
     findings: list[Finding]
 
     @property
     def own(self) -> float:
+        """The distance to the person themselves."""
         return self.distances[self.name]
 
     @property
@@ -53,10 +66,12 @@ class Probing:
 
     @property
     def others(self) -> float | None:
+        """The distance to the nearest other person."""
         return None if self.rival is None else self.distances[self.rival]
 
     @property
     def gap(self) -> float | None:
+        """How much further off the nearest other person is."""
         return None if self.others is None else self.others - self.own
 
     def __str__(self) -> str:
@@ -65,24 +80,42 @@ class Probing:
 
 
 def probe(gallery: Gallery, name: str, probes: Probes) -> Probing:
-    """Measures photos of `name` against everyone. Raises PhotoError if none shows a usable face."""
+    """Measures fresh photos of one person against everyone who is enrolled.
+
+    Args:
+        gallery: The gallery, which is not changed.
+        name: Whom the photos show.
+        probes: Photos or folders, or an array of floats with one embedding in each row.
+
+    Returns:
+        The distances, and what they show to be wrong.
+
+    Raises:
+        UnknownPersonError: Nobody has that name.
+        PhotoError: No photo shows a usable face.
+        ProfileError: The model has no profile yet.
+
+    Example:
+        >>> probe(gallery, "Ada", "ada3.png").own < 0.5
+        True
+    """
     with gallery.transaction():
         photos, matcher = gallery.photos(name), gallery.matcher()
     thresholds, adviser = DoctorThresholds.of(matcher.profile), Adviser(gallery.path)
-    case = next(PersonPhotos.deal(photos, thresholds, matcher))
+    person = next(PersonPhotos.in_parts(photos, thresholds, matcher))
     samples, skipped = _take(gallery, probes)
     medians = _medians(matcher, samples)
     probing = Probing(
-        name=case.name,
+        name=person.name,
         photos=len(samples),
         skipped=skipped,
         distances={matcher.index.names[row]: float(medians[row]) for row in medians.argsort()},
-        expected=_expected(case, thresholds),
+        expected=_expected(person, thresholds),
         limits=thresholds.limits,
         findings=[],
     )
-    findings = list(channel_order(gallery, case, thresholds, samples))
-    findings = findings or list(_judge(probing, case, samples, thresholds, adviser))
+    findings = list(channel_order(gallery, person, thresholds, samples))
+    findings = findings or list(_judge(probing, person, samples, thresholds, adviser))
     if adopted_in(gallery._store) and probing.own < thresholds.limits.own:
         # The gallery's own profile reads these probes as healthy: the shift has been mended.
         findings = [each for each in findings if each.code is not Code.CAMERA_SHIFT]
@@ -94,9 +127,10 @@ def _take(
 ) -> tuple[list[Sample], list[tuple[str | None, Skipped]]]:
     if isinstance(probes, np.ndarray) and probes.dtype.kind == "f":
         return [Sample(None, row) for row in checked(probes)], []
-    taken = list(take_samples(gallery.finder, each_photo(probes)))
+    files = examine_photos(gallery.finder, each_photo(probes))
+    taken = [(each.file, each.main_face()) for each in files]
     skipped = [(file, each) for file, each in taken if isinstance(each, Skipped)]
-    if samples := [each for _, each in taken if isinstance(each, Sample)]:
+    if samples := [each.samples[0] for _, each in taken if not isinstance(each, Skipped)]:
         return samples, skipped
     reasons = "; ".join(f"{file or 'photo'}: {why.reason}" for file, why in skipped[:3])
     raise PhotoError(f"no probe shows a usable face ({reasons or 'none was given'})")
@@ -111,28 +145,37 @@ def _medians(matcher: Matcher, samples: list[Sample]) -> Floats:
     return medians
 
 
-def _expected(case: PersonPhotos, thresholds: DoctorThresholds) -> float | None:
+def _expected(person: PersonPhotos, thresholds: DoctorThresholds) -> float | None:
     """The mean distance from each enrolled photo to a template made without it."""
-    embeddings, space = embeddings_of(case.own), thresholds.space
+    embeddings, space = embeddings_of(person.own), thresholds.space
     if len(embeddings) < 2:
         return None
     rests = space.points((embeddings.sum(axis=0) - embeddings) / (len(embeddings) - 1))
     return float(space.distances(space.points(embeddings), rests).diagonal().mean())
 
 
-def _beyond_pose(case: PersonPhotos, samples: list[Sample], thresholds: DoctorThresholds) -> bool:
+def _beyond_pose(person: PersonPhotos, samples: list[Sample], thresholds: DoctorThresholds) -> bool:
     """Whether three probes in four lie further off than a smile or a turn of the head explains."""
     space, own = thresholds.space, thresholds.limits.own
     points = space.points(space.prepare(np.array([each.embedding for each in samples])))
-    distances = space.distances(thresholds.template(case.own), points)
-    turns = np.array([p.sample.quality.turn for p in case.own if p.sample.quality] or [0.0])
+    distances = space.distances(thresholds.template(person.own), points)
+    turns = np.array([p.sample.quality.turn for p in person.own if p.sample.quality] or [0.0])
     unseen = np.array([abs(turns - s.quality.turn).min() if s.quality else 0 for s in samples])
     return bool(np.quantile(distances - _POSE * own * unseen, 0.25) > _EXPRESSION * own)
 
 
+def _are_someone_elses(
+    samples: list[Sample], person: PersonPhotos, thresholds: DoctorThresholds
+) -> bool:
+    """Whether most probes are ruled out, by the person's good photos and poor ones alike."""
+    templates = templates_by_quality(thresholds.space, [probe_of(p.sample) for p in person.photos])
+    comparisons = thresholds.matcher.compare(thresholds.points(samples), templates)
+    return bool(thresholds.matcher.rules_out(comparisons).all(axis=1).mean() > 0.5)
+
+
 def _judge(
     probing: Probing,
-    case: PersonPhotos,
+    person: PersonPhotos,
     samples: list[Sample],
     thresholds: DoctorThresholds,
     adviser: Adviser,
@@ -144,7 +187,7 @@ def _judge(
     usual = [code for code in sorted(set(faults)) if 2 * faults.count(code) >= len(samples)]
     where = f"The probes lie {own:.2f} from {name}"
 
-    if own > thresholds.stranger * (POOR_ALLOWANCE if usual else 1):
+    if _are_someone_elses(samples, person, thresholds):
         who = f"; they look like {rival}" if others < limits.own else ""
         yield Finding(
             code=Code.WRONG_PERSON,
@@ -157,7 +200,7 @@ def _judge(
     shifted = own >= limits.own
     if probing.expected is not None:
         further = own > probing.expected + _SHIFT * limits.own
-        shifted = further and (bool(usual) or _beyond_pose(case, samples, thresholds))
+        shifted = further and (bool(usual) or _beyond_pose(person, samples, thresholds))
     if shifted:
         expected = f"under {limits.own:.2f}"
         if probing.expected is not None:

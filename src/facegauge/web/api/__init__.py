@@ -2,11 +2,21 @@
 
 from fastapi import APIRouter
 
-from facegauge.web.api import animals, cameras, embeddings, faces, live, measures, people, visits
+from facegauge.web.api import (
+    animals,
+    batches,
+    cameras,
+    embeddings,
+    faces,
+    live,
+    measures,
+    people,
+    visits,
+)
 from facegauge.web.refusals import Problem
 
 router = APIRouter(
     prefix="/api", responses={"4XX": {"model": Problem, "description": "The cause and the way out"}}
 )
-for part in (faces, embeddings, live, cameras, visits, people, animals, measures):
+for part in (faces, embeddings, live, cameras, visits, people, batches, animals, measures):
     router.include_router(part.router)

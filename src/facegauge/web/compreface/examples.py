@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from facegauge.arrays import unit
-from facegauge.people.enrolment import Skip, Skipped
+from facegauge.people.examining import Skip, Skipped
 from facegauge.people.gallery import Gallery
 from facegauge.people.records import Sample, StoredPhoto
 from facegauge.people.subjects import Subjects
@@ -49,10 +49,10 @@ class Examples:
         with self.gallery.transaction(write=True):
             enrolment = self.gallery.enroll_samples(subject, [(taken.file, taken)], force=force)
             photo = enrolment.photos[0]
-            if photo.code is Skip.OTHER_PERSON:
+            if photo.code in (Skip.OTHER_PERSON, Skip.AMBIGUOUS):
                 raise CodedError(
                     ErrorCode.BAD_VALUE,
-                    f"plainly another person than {photo.name}'s other photos; if it is them, "
+                    f"it looks like someone else than {photo.name}'s other photos; if it is them, "
                     "add `force=true` or use `facegauge enroll --force`",
                 )
             id = photo.id or self._original(subject, taken).id

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field, model_validator
 
 from facegauge.matching.match import Probe
 from facegauge.matching.matcher import Matcher
-from facegauge.people.enrolment import Skipped, take_sample
+from facegauge.people.examining import Skipped, take_sample
 from facegauge.people.gallery import Gallery
 from facegauge.people.identify import probe_of
 from facegauge.people.records import Sample, StoredPhoto

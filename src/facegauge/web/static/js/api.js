@@ -16,7 +16,7 @@ export class ApiError extends Error {
 }
 
 /** `body` is a list of files, one blob, or an object for JSON. `key` replaces the stored one. */
-async function request(method, path, { query = {}, body, signal, key } = {}) {
+async function request(method, path, { query = {}, body, signal, key, keepalive } = {}) {
   const headers = { "x-api-key": (key ?? storedKey.get() ?? "").replace(/[^ -~]/g, "?") };
   const onlyFile = body?.length === 1 && body[0].name;
   if (Array.isArray(body)) {
@@ -30,7 +30,9 @@ async function request(method, path, { query = {}, body, signal, key } = {}) {
   const given = Object.entries(query).filter(([, value]) => value != null);
   const address = `/api/${path}?${new URLSearchParams(given)}`;
   const unreachable = () => Promise.reject(new ApiError(UNREACHABLE, 0));
-  const response = await fetch(address, { method, headers, body, signal }).catch(unreachable);
+  const response = await fetch(address, { method, headers, body, signal, keepalive }).catch(
+    unreachable,
+  );
   const isJson = response.headers.get("content-type") === "application/json";
   const answer = await (isJson ? response.json() : response.blob()).catch(unreachable);
   if (response.ok) return answer;
@@ -52,7 +54,14 @@ export const api = {
   photos: (name) => get("photos", { query: { name } }),
   face: (id) => get(`photos/${id}/face`),
   removePhoto: (id) => request("DELETE", `photos/${id}`).catch(unlessGone),
-  enroll: (query, photos) => post("enroll", photos, { query }),
+  batch: {
+    start: () => post("batches"),
+    add: (id, photos) => post(`batches/${id}/photos`, photos),
+    face: (id, photo, face) => get(`batches/${id}/photos/${photo}/faces/${face}`),
+    groups: (id) => get(`batches/${id}/groups`),
+    enroll: (id, query, choice) => post(`batches/${id}/enroll`, choice, { query }),
+    drop: (id) => request("DELETE", `batches/${id}`, { keepalive: true }),
+  },
   rename: (old, name, merge = false) => post("rename", { old, new: name, merge }),
   forget: (name) => post("forget", { name }),
   doctor: () => get("doctor"),

@@ -1,7 +1,7 @@
 // The enrolment dialog: who, then their photos, then what was kept.
 
-import { api } from "../api.js";
-import { h } from "../dom.js";
+import { Batch } from "../batch.js";
+import { h, say } from "../dom.js";
 import { button, whileBusy } from "../parts/button.js";
 import { crops } from "../parts/crop.js";
 import { openDialog } from "../parts/dialog.js";
@@ -10,17 +10,32 @@ import { errorSlot, notice, working } from "../parts/messages.js";
 import { lamp } from "../parts/semaphore.js";
 import { count, plainly, withoutCommands } from "../words.js";
 import { guide } from "./guide.js";
+import { pickAmong, pickInPhoto } from "./which.js";
 import { enrolledPerson, newPerson } from "./who.js";
 
-const BATCH = { bytes: 40e6, files: 50 }; // within the server's limits on one request
+const MOST_REMARKS = 30;
 
 /**
- * `name` is given for someone already enrolled, `newName` to suggest one for a new person, and
- * `photos` if some were dropped. `changed(message, name)` is called once any are saved.
+ * Opens the dialog. `changed(message, name)` is called once any photos are saved.
+ * - `name` is given for someone already enrolled, and `newName` suggests one for a new person.
+ * - `photos` were dropped; `face` is the number of one that was clicked in the first of them.
+ * - `album` is { batch, only }: faces that the server holds already.
+ * - `sort(photos)` opens photos as an album instead, and `next` is { name, open } for a series.
  */
-export function enrol({ name, newName, photos: dropped, changed }) {
+export function enrol({ name, newName, photos: dropped, face, album, sort, next, changed }) {
   const dialog = openDialog("");
   let who = name ? enrolledPerson(name) : newPerson(newName);
+  let batch = album?.batch;
+  let choice = album ? { only: album.only } : face ? { person: { photo: 0, face } } : null;
+
+  const instead = (label, action) =>
+    button(label, {
+      action() {
+        dialog.close();
+        action();
+      },
+    });
+  const sizeOf = (files) => choice?.only?.length ?? files.length;
 
   function begin(photos, trouble) {
     dialog.retitle(who.title);
@@ -38,53 +53,72 @@ export function enrol({ name, newName, photos: dropped, changed }) {
     };
     const choose = () => form.reportValidity() && choosePhotos(save);
     const [label, symbol] = photos
-      ? [`Add ${count(photos.length, "photo")}`, "plus"]
+      ? [`Add ${count(sizeOf(photos), "photo")}`, "plus"]
       : ["Use the camera", "camera"];
     const submit = button(label, { kind: "primary", symbol, type: "submit" });
     const other = !photos && button("Choose photos", { symbol: "photo", action: choose });
-    const actions = h("div.row.end", other, submit);
+    const asAlbum = sort && photos?.length > 1 && instead("Sort by face", () => sort(photos));
+    const skip = next && instead("Skip", next.open);
+    const actions = h("div.row.end", skip, asAlbum, other, submit);
     const form = h("form.stack", { onsubmit }, errors.element, who.fields, actions);
     dialog.show(acceptDrops(form, (files) => begin(files)));
     if (trouble) errors.show(new Error(trouble));
   }
 
-  /** `results` are those of an earlier attempt that saved some of the photos. */
-  async function save(files, results = []) {
-    dialog.show(working(`Looking at ${count(files.length, "photo")}…`));
-    let unsaved = files;
+  /** Nothing is saved until the server has seen every photo, and can tell who is meant. */
+  async function save(files) {
+    if (files !== batch?.files) [batch, choice] = [new Batch(files, dialog.signal), null];
+    const words = h("span", `Looking at ${count(sizeOf(files), "photo")}…`);
+    dialog.show(working(words));
     try {
-      for (const batch of batches(files)) {
-        const result = await api.enroll({ name: who.name(), existing: who.exists() }, batch);
-        if (result.total) who = enrolledPerson(result.name);
-        results.push(result);
-        unsaved = unsaved.slice(batch.length);
-      }
-      showOutcome({ ...results.at(-1), photos: results.flatMap((each) => each.photos) });
+      await batch.send((done) => done && say(words, `Looked at ${done} of ${files.length}…`));
+      if (dialog.signal.aborted) return;
+      const [first, ...others] = batch.photos.filter(Boolean);
+      if (!first) return showOutcome({ name: who.name(), photos: [], advice: [] });
+      const usable = first.faces.filter((each) => !each.unusable);
+      const isOneGroup = !others.length && first.faces.length > 1 && usable.length > 0;
+      if (isOneGroup && !choice && !who.exists()) return await ask([first]);
+      const result = await batch.enroll({ name: who.name(), existing: who.exists() }, choice ?? {});
+      if (result.choices.length && !choice?.only) return await ask(result.choices);
+      showOutcome(result);
+      if (!result.total) return;
+      who = enrolledPerson(result.name);
+      changed(null, result.name);
     } catch (error) {
-      await recover(error, unsaved, results);
+      await recover(error, files);
     }
-    if (results.length) changed(null, results.at(-1).name);
+  }
+
+  async function ask(choices) {
+    function take(person) {
+      choice = { person };
+      return save(batch.files);
+    }
+    const { photo } = choices[0];
+    dialog.retitle(`Which one is ${who.name()}?`);
+    if (choices.every((each) => each.photo === photo))
+      await pickInPhoto(dialog, batch.photos[photo], "Click their face.", take);
+    else pickAmong(dialog, batch, choices, "These photos show several people.", take);
   }
 
   /** The photos are kept whatever went wrong, as those from the camera exist nowhere else. */
-  async function recover(error, unsaved, results) {
+  async function recover(error, files) {
     if (error.status === 404) {
       who = newPerson(who.name()); // they were forgotten meanwhile, and so was their consent
-      return begin(unsaved, `${error.message} To add them again, they must agree again.`);
+      return begin(files, `${error.message} To add them again, they must agree again.`);
     }
-    if (error.status === 400) return begin(unsaved, error.message);
-    if (error.status === 409 && (await who.recheck().catch(() => false))) return begin(unsaved);
-    const action = () => save(unsaved, results);
+    if (error.status === 400) return begin(files, error.message);
+    if (error.status === 409 && (await who.recheck().catch(() => false))) return begin(files);
     dialog.show(
       h("div", { role: "alert" }, notice("red", error.message)),
       h(
         "p",
-        `${count(unsaved.length, "photo is", "photos are")} not saved yet. Nothing is lost while this stays open.`,
+        `${count(sizeOf(files), "photo is", "photos are")} not saved yet. Nothing is lost while this stays open.`,
       ),
       h(
         "div.row.end",
         button("Use other photos", { action: () => begin() }),
-        button("Try again", { kind: "primary", action, autofocus: true }),
+        button("Try again", { kind: "primary", action: () => save(files), autofocus: true }),
       ),
     );
   }
@@ -92,47 +126,39 @@ export function enrol({ name, newName, photos: dropped, changed }) {
   function showOutcome(result) {
     const kept = result.photos.some((photo) => photo.kept);
     dialog.retitle(kept ? `${result.name} is enrolled` : "No photo could be used");
-    const next = kept
-      ? h("a.button", { href: "#live" }, "Try it live")
-      : button("Try again", { action: () => begin() });
+    const again = !kept && button("Try again", { action: () => begin() });
+    const tryIt = kept && !album && !next && h("a.button", { href: "#live" }, "Try it live");
+    const onward = next && instead(`Next: ${next.name}`, next.open);
     const done = button("Done", { kind: "primary", action: dialog.close, autofocus: true });
-    dialog.show(outcome(result), h("div.row.end", next, done));
+    const refused = choice?.only ? [] : batch.refused;
+    const photos = [...refused, ...result.photos];
+    dialog.show(outcome({ ...result, photos }), h("div.row.end", again, tryIt, onward, done));
   }
 
-  begin(dropped);
-}
-
-function* batches(files) {
-  let [batch, bytes] = [[], 0];
-  for (const file of files) {
-    if (batch.length && (bytes + file.size > BATCH.bytes || batch.length === BATCH.files)) {
-      yield batch;
-      [batch, bytes] = [[], 0];
-    }
-    batch.push(file);
-    bytes += file.size;
-  }
-  yield batch;
+  if (dropped) batch = new Batch(dropped, dialog.signal);
+  begin(batch?.files);
 }
 
 function outcome({ photos, total, advice }) {
   const kept = photos.filter((photo) => photo.kept);
-  const remarks = photos
-    .filter((photo) => !photo.kept || photo.advice.length)
-    .map((photo) => {
-      const remark = photo.kept
-        ? `kept, but ${photo.advice.join("; ")}`
-        : `skipped: ${photo.reason}`;
-      return h(
-        "li",
-        lamp(photo.kept || photo.code === "duplicate" ? "yellow" : "red"),
-        h("span", h("b", photo.file), ` was ${withoutCommands(remark)}.`),
-      );
-    });
+  const remarkable = photos.filter((photo) => !photo.kept || photo.advice.length);
+  const unlisted = remarkable.length - MOST_REMARKS;
+  const remarks = remarkable.slice(0, MOST_REMARKS).map((photo) => {
+    const remark = photo.kept ? `kept, but ${photo.advice.join("; ")}` : `skipped: ${photo.reason}`;
+    return h(
+      "li",
+      lamp(photo.kept || photo.code === "duplicate" ? "yellow" : "red"),
+      h("span", h("b", photo.file), ` was ${withoutCommands(remark)}.`),
+    );
+  });
   return [
     kept.length > 0 && crops(kept.map((photo) => photo.id)),
-    h("p", `Kept ${kept.length} of ${count(photos.length, "photo")}; ${total} in all.`),
+    h(
+      "p",
+      `Kept ${kept.length} of ${count(photos.length, "photo")}${total ? `; ${total} in all` : ""}.`,
+    ),
     remarks.length > 0 && h("ul.outcomes", remarks),
+    unlisted > 0 && h("p.muted.small", `And ${count(unlisted, "other")}.`),
     advice.map((each) => notice("yellow", plainly(each))),
   ];
 }

@@ -3,12 +3,14 @@
 import { api } from "../api.js";
 import { followGallery } from "../changes.js";
 import { fill, h, say } from "../dom.js";
+import { button } from "../parts/button.js";
 import { FacePicker } from "../parts/faces.js";
 import { acceptDrops } from "../parts/files.js";
 import { icon } from "../parts/icon.js";
 import { instrument } from "../parts/instrument.js";
 import { heading, notice, toast } from "../parts/messages.js";
 import { Stage } from "../parts/stage.js";
+import { enrol } from "./enrol.js";
 
 const WAITING = ["Ready", "Waiting for a picture"];
 const NO_FACE = ["No face", "Nobody is in the picture"];
@@ -24,6 +26,10 @@ export function liveView({ gallery, signal }) {
     h("a", { href: "#people" }, "Add someone"),
   );
   let photo = null; // the file on show, if it is not the camera
+  const enrolFace = button("Enrol this face", {
+    symbol: "plus",
+    action: () => enrol({ photos: [photo], face: picker.selected.number, changed: () => {} }),
+  });
 
   function show(faces, idle = NO_FACE) {
     if (faces.some((face) => face.name)) nobody.hidden = true; // sooner than the gallery says so
@@ -33,13 +39,18 @@ export function liveView({ gallery, signal }) {
 
   function read(face, idle = NO_FACE) {
     reading.show(face, idle);
+    enrolFace.hidden = !(photo && face) || face.name != null;
     everyone.show(face?.distances, gallery.threshold, Boolean(photo));
   }
 
   async function facesIn(file, job) {
     const asked = [api.identify(file, job), api.distances(file, job)];
     const [{ faces }, measured] = await Promise.all(asked);
-    return faces.map((face, index) => ({ ...face, distances: measured[index]?.distances }));
+    return faces.map((face, index) => ({
+      ...face,
+      number: index + 1,
+      distances: measured[index]?.distances,
+    }));
   }
 
   async function onPhotos([file, ...others], job) {
@@ -99,7 +110,7 @@ export function liveView({ gallery, signal }) {
   const split = h(
     "div.split",
     h("div.stack.tight", stage.element, picker.strip),
-    h("div.stack", reading.element, everyone.element),
+    h("div.stack", reading.element, enrolFace, everyone.element),
   );
   const view = h("div", heading("Who is this?", lead), h("div.stack.tight", nobody, split));
   return acceptDrops(view, stage.takePhotos);

@@ -2,13 +2,15 @@
 
 import { api } from "../api.js";
 import { followGallery } from "../changes.js";
-import { fill, h, rescueFocus } from "../dom.js";
+import { fill, h, latestOnly, rescueFocus } from "../dom.js";
 import { button } from "../parts/button.js";
 import { acceptDrops } from "../parts/files.js";
 import { empty, heading, toast } from "../parts/messages.js";
 import { count, searchable } from "../words.js";
+import { albumView } from "./album.js";
 import { enrol } from "./enrol.js";
 import { findingsCard } from "./findings.js";
+import { takeDrop } from "./folders.js";
 import { personCard } from "./person.js";
 
 const PAGE = 24;
@@ -86,10 +88,25 @@ export async function peopleView({ gallery, signal }) {
   await load();
   const lookForChanges = followGallery(gallery, signal, load);
   const lead = "Only these people are recognised. Enrol only those who have agreed to it.";
-  const view = h(
+  const albumButton = button("Sort an album", { symbol: "photo", action: () => sort(null) });
+  const everyone = h(
     "div",
-    heading("People", lead, search, addButton),
+    heading("People", lead, search, albumButton, addButton),
     h("div.stack", checkUp.element, list),
   );
-  return acceptDrops(view, (photos) => enrol({ photos, changed }));
+  const view = h("div", everyone);
+  const nextAlbum = latestOnly(signal);
+
+  function sort(files) {
+    function leave() {
+      nextAlbum(); // which makes the server forget this one
+      fill(view, everyone);
+      albumButton.focus();
+    }
+    fill(view, albumView({ files, signal: nextAlbum(), leave, changed }));
+    rescueFocus();
+  }
+
+  acceptDrops(everyone, (photos) => takeDrop(photos, { changed, sort }));
+  return view;
 }

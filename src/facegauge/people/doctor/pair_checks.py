@@ -17,20 +17,20 @@ _NEIGHBOURS = 3  # reported for one person, so that findings grow no faster than
 def close_people(
     matcher: Matcher,
     thresholds: DoctorThresholds,
-    case_of: Callable[[str], PersonPhotos],
+    photos_of: Callable[[str], PersonPhotos],
     adviser: Adviser,
     name: str | None,
 ) -> Iterator[Finding]:
     """Among everyone, or between `name` and the rest; the closest first."""
-    # The larger the gallery, the closer its strangers come by chance; its threshold knows how far.
+    # The larger the gallery, the closer its strangers come by chance, as its threshold knows.
     limits, threshold = thresholds.limits, matcher.threshold
     alike = min(limits.others, threshold + limits.gap)
     for _, *rows in sorted(_close_rows(matcher, alike, name)):
-        first, second = (case_of(matcher.index.names[row]) for row in rows)
-        if not all(case.photos and case.has_owner for case in (first, second)):
+        first, second = (photos_of(matcher.index.names[row]) for row in rows)
+        if not all(person.photos and person.has_clear_owner for person in (first, second)):
             continue
         # Someone's stray photo draws two people together, and merging them would be the wrong cure.
-        ours, theirs = (thresholds.template(case.own) for case in (first, second))
+        ours, theirs = (thresholds.template(person.own) for person in (first, second))
         distance = float(thresholds.space.distances(ours, theirs[None])[0])
         both = f"{first.name} and {second.name}"
         if distance <= min(threshold, _same_limit(thresholds, first, second)):
@@ -43,9 +43,13 @@ def close_people(
 
 
 def _same_limit(thresholds: DoctorThresholds, first: PersonPhotos, second: PersonPhotos) -> float:
-    """Averaging brings everyone in a home closer, which published constants make no room for."""
+    """The distance within which two templates are taken for one person.
+
+    Templates of many photos lie nearer to each other than single photos do. Published constants
+    do not allow for that, so they are tightened.
+    """
     averaged = 1 - (1 / len(first.own) + 1 / len(second.own)) / 2
-    return thresholds.limits.own - (averaged * thresholds.limits.gap if thresholds.published else 0)
+    return thresholds.limits.own - (averaged * thresholds.limits.gap if thresholds.is_fixed else 0)
 
 
 def _close_rows(

@@ -20,7 +20,7 @@ def detail(crop: bytes) -> Floats:
     return np.asarray(cv2.GaussianBlur(layers, (0, 0), 1) - cv2.GaussianBlur(layers, (0, 0), 3))
 
 
-def likeness(first: Floats, second: Floats) -> float:
+def correlation(first: Floats, second: Floats) -> float:
     """The correlation of two faces' `detail`, once laid over each other; 1 for the same picture."""
     window = first[_TOP : _TOP + _HEIGHT, _LEFT : _LEFT + _WIDTH]
     best = 0.0
