@@ -68,6 +68,12 @@ def test_another_models_table_is_enrolled_and_identified_without_a_model(cli, dl
     assert "Cy" in cli("identify", "today.npy").out
 
 
+def test_rows_of_different_people_under_one_name_need_force(cli, dlib):
+    run = cli("enroll", "Ada", "today.npy", "--profile", "dlib")
+    assert (run.code, "as far apart as different people's" in run.err) == (1, True)
+    assert "Ada: 3 photos" in cli("enroll", "Ada", "today.npy", "--force").out
+
+
 def test_a_name_picks_its_rows_from_a_table_of_several(cli, dlib):
     assert "not among them" in cli("enroll", "Cy", "staff.json", "--model", "dlib").err
     run = cli("enroll", "bo", "staff.json", "--model", "dlib")

@@ -15,6 +15,11 @@ from facegauge.people.examining import Skip
 from facegauge.people.gallery import Gallery
 from facegauge.people.results import IdentifiedFace
 
+_DISAGREE = (
+    "these embeddings lie as far apart as different people's; check their names and the profile, "
+    "or keep them all with --force"
+)
+
 
 @dataclass(frozen=True, slots=True)
 class IdentifiedRow:
@@ -132,6 +137,8 @@ def _enroll(
         rows = np.array([entry.embedding for entry in usable])
         files = [_file_of(entry, table) for entry in usable]
         enrolment = gallery.enroll_embeddings(name, rows, files=files, force=force)
+    if enrolment.choices:  # a row cannot be pointed at, as a face in a photo can
+        enrolment = replace(enrolment, choices=(), advice=(_DISAGREE,))
     enrolled = iter(enrolment.photos)
     photos = [
         _skipped(entry, table, enrolment.name) if entry.embedding is None else next(enrolled)
