@@ -112,8 +112,11 @@ class Decoder:
 
     def _packets(self) -> Iterator[Any]:
         """The picture's packets. Of a file it also reads the others, to learn where they end."""
+        timeout, asked = _LONGEST_WAIT if self.segmented else TIMEOUT, monotonic()
         try:
             for packet in self._container.demux(*[self._stream] if self.live else []):
+                if self.live and monotonic() - asked > 0.98 * timeout:
+                    return  # FFmpeg has given up, and now hands over old frames that it held back
                 stamp = packet.dts if packet.pts is None else packet.pts
                 if stamp is not None and packet.time_base and not self.live:
                     end = float((stamp + (packet.duration or 0)) * packet.time_base)
@@ -121,6 +124,7 @@ class Decoder:
                     self._ends[index] = max(end, self._ends.get(index, end))
                 if packet.stream is self._stream:
                     yield packet
+                asked = monotonic()
         except (av.FFmpegError, IndexError):  # the IndexError: a stream appeared in mid-file
             self.damaged = True
 

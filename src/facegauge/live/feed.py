@@ -16,6 +16,8 @@ from facegauge.vision import Photo
 FIRST_RETRY, LONGEST_RETRY = 0.2, 3.0  # seconds
 _SILENCE = 2.0  # seconds by which a frame may be overdue before the signal counts as lost
 _LONGEST_STEP = 5.0  # seconds between two timestamps; more means that the source's clock jumped
+_SEGMENT_SILENCE = 6.0  # the same for HLS, whose segments come whenever they are complete
+_HELD_BACK = 0.5  # seconds of frames that a decoder may still have held when its connection ended
 _LONGEST_BURST = 30.0  # seconds of video that may arrive at once
 
 
@@ -28,6 +30,7 @@ class Feed:
     def __init__(self, source: Source, decoder: Decoder | Webcam) -> None:
         self.ended = threading.Event()  # it was stopped, or the recording is over
         self._source = source
+        self._silence = _SEGMENT_SILENCE if decoder.segmented else _SILENCE
         self._change = threading.Condition()
         self._newest: tuple[Photo, float] | None = None
         self._time = -math.inf  # of the newest frame, on the source's clock
@@ -51,7 +54,7 @@ class Feed:
         """The present time on the source's clock if the signal is lost, else None."""
         with self._change:
             now = monotonic()
-            lost = not self._newest and now - self._covered >= _SILENCE
+            lost = not self._newest and now - self._covered >= self._silence
             return self._time + now - self._arrived if lost else None
 
     def stop(self) -> None:
@@ -82,6 +85,10 @@ class Feed:
         """Reads one connection to its end."""
         # A new connection to an HLS playlist starts a few segments back.
         repeats = set(self._recent_stamps) if decoder.segmented else set()
+        if repeats and (newest := self._recent_stamps[-1]):
+            held_back = (newest, newest + _HELD_BACK)
+        else:
+            held_back = (0.0, 0.0)
         started, played, last_stamp, opening = monotonic(), 0.0, None, None
         for photo, stamp in decoder.frames():
             opening = opening or (stamp, zlib.crc32(photo.pixels.data))
@@ -89,7 +96,7 @@ class Feed:
                 self._end()
             if self.ended.is_set():
                 return
-            if stamp in repeats:
+            if stamp in repeats or (stamp and held_back[0] < stamp < held_back[1]):
                 continue
             self._recent_stamps.append(stamp)
             step = None if stamp is None or last_stamp is None else stamp - last_stamp
@@ -115,7 +122,7 @@ class Feed:
             if math.isinf(self._time):
                 self._time, self._covered = 0.0, now
             else:
-                self._time += now - self._arrived if now - self._covered >= _SILENCE else step
+                self._time += now - self._arrived if now - self._covered >= self._silence else step
                 self._covered = min(max(self._covered + step, now), now + _LONGEST_BURST)
             self._newest, self._arrived = (photo, self._time), now
             self._change.notify()
