@@ -191,7 +191,9 @@ def entry(thing, home):
     for base in set(thing.__bases__) & set(public_objects()):
         yield f"It is a kind of [{base.__name__}](#{base.__name__.lower()})."
     if issubclass(thing, enum.Enum):
-        yield "**Values:** " + ", ".join(f"`{each.value}`" for each in thing)
+        remarks = dict(re.findall(r"^ +(\w+) = .*  # (.*)", inspect.getsource(thing), re.M))
+        values = ((f"- `{each.value}`", remarks.get(each.name)) for each in thing)
+        yield "**Values:**\n\n" + "\n".join(": ".join(filter(None, each)) for each in values)
     for member, is_property in members_of(thing):
         title = f"{name}.{member.__name__}"
         if is_property:

@@ -71,6 +71,7 @@ from .matching.match import Match as Match
 from .matching.match import Reading as Reading
 from .matching.match import Reason as Reason
 from .matching.match import Verdict as Verdict
+from .matching.profile import EnrolmentLimits as EnrolmentLimits
 from .matching.profile import Profile as Profile
 from .models.spec import ModelSpec as ModelSpec
 from .people.album_folders import save_groups as save_groups
@@ -87,6 +88,7 @@ from .people.enrolment import Choice as Choice
 from .people.enrolment import EnrolledPhoto as EnrolledPhoto
 from .people.enrolment import Enrolment as Enrolment
 from .people.examining import Skip as Skip
+from .people.examining import Skipped as Skipped
 from .people.export import ExportSummary as ExportSummary
 from .people.export import export_gallery as export_gallery
 from .people.export import import_gallery as import_gallery
