@@ -1,4 +1,4 @@
-"""From six proportions to an order of animals: the article's stages, and ours."""
+"""From six proportions to an order of animals: the published method's stages, and ours."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,7 +16,7 @@ from facegauge.vision import Face
 SHORTLIST = 5
 LOWEST_PERCENT, HIGHEST_PERCENT = 1.0, 99.0
 MOST_ALPHA = 50.0
-_DECAY = 0.55  # the distance at which the article's percentage has fallen to 1/e
+_DECAY = 0.55  # the distance at which the published percentage has fallen to 1/e
 _STEPS = 1000
 _NORMAL = NormalDist(0.5, 12**-0.5)  # the mean and spread that percentiles have
 _NORMAL_SCORES = np.array([_NORMAL.inv_cdf((i + 1) / (_STEPS + 2)) for i in range(_STEPS + 1)])
@@ -121,7 +121,7 @@ class Ranker:
         """The figure shown beside each animal, 1 to 99. It is no probability.
 
         Ours is where the animal's lead over the rest stands among all pairings of a reference
-        person with an animal, so it follows the ranking. The article's decays with the
+        person with an animal, so it follows the ranking. The published one decays with the
         uncorrected distance, and may not.
         """
         if isinstance(self.method, Balanced):

@@ -96,6 +96,7 @@ def open_gallery(
     stranger_share: float = 0.5,
     cluster: str | None = None,
     create: bool = False,
+    optional: bool = False,
     photos: bool = True,
 ) -> "Gallery":
     """Without `create`, a named gallery must exist, and a missing default one reads as empty.
