@@ -36,6 +36,7 @@ class TestBareEmbeddings:
             assert post("identify", bad).status_code == 400
         for route in ("people", "gallery", "spread", "doctor"):
             assert client.get(f"/api/{route}").status_code == 200
+        assert client.post("/api/animal", content=demo["hopper"].read_bytes()).json()["matches"]
         refusal = client.post("/api/identify", content=demo["hopper"].read_bytes())
         assert "give embeddings" in refusal.json()["error"]
 

@@ -61,6 +61,7 @@ class Gallery:
 
     Attributes:
         path: The gallery's file, as a `Path`.
+        models: The folder of model files that was given, or None.
 
     Raises:
         GalleryError: The file is not a gallery, cannot be opened, or holds another model's people.
@@ -90,7 +91,7 @@ class Gallery:
     ) -> None:
         self.path = path_of(path)
         self.strangers = Strangers(rate=stranger_rate, share=stranger_share)
-        self._models, self._cluster, self._model_was_named = models, cluster, model is not None
+        self.models, self._cluster, self._model_was_named = models, cluster, model is not None
         self._chosen = None if profile is None else Profile.load(profile)
         self._loaded: tuple[Version, Matcher] | None = None
         self._spec: ModelSpec
@@ -492,8 +493,8 @@ class Gallery:
         """Finds faces and embeds them with this gallery's model."""
         if not (spec := self.spec).weights:
             raise self._takes_no_photos()
-        spec = self._spec = spec.pinned(self._models)
-        return FaceFinder.shared(models=self._models, spec=spec)
+        spec = self._spec = spec.pinned(self.models)
+        return FaceFinder.shared(models=self.models, spec=spec)
 
     @property
     def profile(self) -> Profile | None:
@@ -552,7 +553,7 @@ class Gallery:
     def _pin_for(self, profile: Profile) -> None:
         """A profile for one set of weights can be checked only against the weights at hand."""
         if signature_of(profile, self._spec).fingerprint and not self._store.has_more_than(0):
-            self._spec = self._spec.pinned(self._models)
+            self._spec = self._spec.pinned(self.models)
 
     def _admit(self, embeddings: list[Floats]) -> None:
         """Checks what is about to be stored, and notes its length and the weights that made it."""

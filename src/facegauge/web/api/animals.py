@@ -97,7 +97,7 @@ async def card(service: Served, uploads: Uploads, face: WhichFace = None) -> Res
 def _match(
     service: Service, uploads: list[Upload], face: int | None
 ) -> tuple[tuple[AnimalPhoto, ...], Resemblance | PhotoError]:
-    models = service.gallery.finder.models
+    models = service.gallery.models
     finder = FaceFinder.shared(models=models)
     photos, faces = zip(*(_examine(finder, each, face) for each in uploads), strict=True)
     try:
