@@ -87,7 +87,16 @@ def test_an_unknown_users_home_is_an_error(cli, line):
     assert run.code == 1 and "no such home folder" in run.err
 
 
-@pytest.mark.parametrize("line", ["gauge 0.3", "verify me.jpg me.jpg", "evaluate emb.npz --json"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "gauge 0.3",
+        "embed me.jpg",
+        "discover me.jpg",
+        "verify me.jpg me.jpg",
+        "evaluate emb.npz --json",
+    ],
+)
 def test_other_commands_need_no_gallery(cli, tmp_path, line):
     assert cli(*line.split()).code == 0
     assert not (tmp_path / "gallery.db").exists()

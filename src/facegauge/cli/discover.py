@@ -39,8 +39,10 @@ def discover(
     if out:
         album_folders.check_folder(out)
     with options.open_gallery(
-        gallery, models, model=model, profile=profile, cluster=cluster
+        gallery, models, model=model, profile=profile, cluster=cluster, optional=True
     ) as opened:
+        if gallery and not opened.path.exists():
+            note(f"There is no gallery at {opened.path}, so no group gets a name.")
         album = discovery.discover(
             opened,
             paths,

@@ -101,6 +101,7 @@ def open_gallery(
 ) -> "Gallery":
     """Without `create`, a named gallery must exist, and a missing default one reads as empty.
 
+    With `optional`, for a command that can do without one, any missing gallery reads as empty.
     Without `photos`, the model may be one that only another program runs.
     """
     from facegauge.models.registry import runnable_model
@@ -116,5 +117,5 @@ def open_gallery(
         stranger_rate=stranger_rate,
         stranger_share=stranger_share,
         cluster=cluster,
-        if_missing="create" if create else "refuse" if path else "empty",
+        if_missing="create" if create else "refuse" if path and not optional else "empty",
     )
