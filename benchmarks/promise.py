@@ -23,18 +23,20 @@ class Rates(NamedTuple):
 
     @classmethod
     def of(cls, trials: Sequence[Trial]) -> "Rates":
-        names = ("named", "right", "stranger", "ruled_out", "probability")
-        named, right, stranger, ruled_out, probability = (
-            np.concatenate([getattr(trial, name) for trial in trials]) for name in names
+        named, right, stranger, ruled_out = (
+            np.concatenate([getattr(trial, name) for trial in trials])
+            for name in ("named", "right", "stranger", "ruled_out")
         )
-        if stranger.all():
-            return cls(named.mean(), np.nan, np.nan, ruled_out.mean(), np.nan)
+        error = np.nan  # fixed bands have no probability
+        if trials[0].probability is not None:
+            stated = np.concatenate([trial.probability for trial in trials])
+            error = calibration_error(stated, right, balanced(stranger, np.ones(len(right))))
         return cls(
             named[stranger].mean(),
             1 - (named & right)[~stranger].mean(),
             ruled_out[~stranger].mean(),
             ruled_out[stranger].mean(),
-            calibration_error(probability, right, balanced(stranger, np.ones(len(right)))),
+            error,
         )
 
 
