@@ -15,11 +15,12 @@ from PIL import Image, ImageFilter
 
 from facegauge import Gallery, calibrate
 from facegauge.people.doctor import Code, probe
+from facegauge.people.identify import probe_of
 from facegauge.vision import FaceFinder
 from scripts import datasets
 
 VIEWS = ("front", "left_3quarter", "right_3quarter")
-SIDE, BLUR, NOISE = 160, 1.0, 5  # the face is then about 70 px high
+SIDE, BLUR, NOISE = 125, 1.0, 5  # the face is then about 55 px high
 HOUSEHOLD = 10
 
 
@@ -52,9 +53,9 @@ def visits(gallery, probes):
     """(name, is enrolled, match) for every probe."""
     enrolled = {person.name for person in gallery.people()}
     return [
-        (name, name in enrolled, gallery.identify_embedding(embedding))
-        for name, embeddings in probes.items()
-        for embedding in embeddings
+        (name, name in enrolled, gallery.matcher().match(face))
+        for name, faces in probes.items()
+        for face in faces
     ]
 
 
@@ -79,7 +80,7 @@ def main():
     def embedded(photos, among):
         found = {person.name: finder.find_all(photos[person.name]) for person in among}
         return {
-            name: [faces[0].embedding for faces in each if faces] for name, each in found.items()
+            name: [probe_of(faces[0]) for faces in each if faces] for name, each in found.items()
         }
 
     seen, blamed = defaultdict(list), defaultdict(list)
