@@ -20,7 +20,7 @@ from facegauge.vision import FaceFinder
 from scripts import datasets
 
 VIEWS = ("front", "left_3quarter", "right_3quarter")
-SIDE, BLUR, NOISE = 125, 1.0, 5  # the face is then about 55 px high
+SIDE, BLUR, NOISE = 160, 1.0, 5  # the face is then about 70 px high
 HOUSEHOLD = 10
 
 

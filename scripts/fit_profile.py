@@ -30,14 +30,18 @@ def cohorts_of(keep: Keep) -> list[Cohort]:
         Cohort([population(good["lfw"], keep)], weight=3, most_people=500),
         Cohort([population(good["london"], keep)], weight=1.5, most_people=50),
         Cohort([population(datasets.load("orl"), keep)], weight=0.5, most_people=20),
-        Cohort([parents, children], weight=0.5, most_people=10),
-        *(Cohort([population(homes.aged(*ages), keep)], most_people=10) for ages in AGES),
-        Cohort([population(homes.aged(0, 12), keep)], most_people=10),  # children grow
+        Cohort([parents, children], weight=0.5, most_people=10, drift=np.nan),
     ]
+    for ages, drift in zip(AGES, (1.0, 0.75, 0.5), strict=True):
+        home = population(homes.aged(*ages), keep)
+        cohorts.append(Cohort([home], weight=1.5, most_people=10, drift=drift))
+    growing = population(homes.aged(0, 12), keep)
+    cohorts.append(Cohort([growing], weight=0.5, most_people=10, drift=0.75))
     for name, films in homes.poor_cameras().items():
         usable = [film for film in films if len({s.person for s in film if keep(s.person)}) >= 5]
         seen = [population(film, keep) for film in usable]
-        cohorts.append(Cohort(seen, weight=2 if name == "london" else 1, most_people=10))
+        weight, drift = 2 if name == "london" else 1, 0.75 if name == "ages" else 0
+        cohorts.append(Cohort(seen, weight, most_people=10, drift=drift))
         if name in good:
             poor = [sample for film in films for sample in film]
             mixed = homes.two_cameras(homes.halves(good[name])[1], poor, keep)

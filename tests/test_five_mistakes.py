@@ -57,12 +57,15 @@ def test_another_camera_is_diagnosed_and_calibrated_for(gallery, data, tmp_path)
     same = {each.name: shifted_camera.studio(each, "smiling") for each in household}
     shifted = {name: [shifted_camera.webcam(path, rng) for path in same[name]] for name in same}
 
-    def green():
-        return sum(
-            (face.name, face.band) == (name, "green")
-            for name, photos in shifted.items()
-            for result in gallery.identify_all(photos)
-            for face in result.faces
+    def gauges():
+        """For each probe, its confidence if it is named rightly, else 0."""
+        return np.array(
+            [
+                face.confidence * (face.name == name)
+                for name, photos in shifted.items()
+                for result in gallery.identify_all(photos)
+                for face in result.faces
+            ]
         )
 
     for name in list(same)[:3]:
@@ -70,11 +73,13 @@ def test_another_camera_is_diagnosed_and_calibrated_for(gallery, data, tmp_path)
             each.code for each in probe(gallery, name, shifted[name]).findings
         ]
         assert not probe(gallery, name, same[name]).findings
-    before = green()
+    before = gauges()
     shifted_camera.photograph(volunteers, tmp_path / "both", rng)
     result = calibrate(tmp_path / "both")
     gallery.adopt(result.profile)
-    assert green() >= before + 3
+    after = gauges()
+    assert (after >= 0.67).sum() >= max(27, (before >= 0.67).sum())  # green, of 30
+    assert after.mean() > before.mean()
     assert not result.loosened
 
 

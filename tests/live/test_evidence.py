@@ -27,7 +27,7 @@ def readings(distances, step=0.2, seed=0):
         rest = own + 0.6 * rng.normal(size=127)
         rest *= np.sqrt(1 - (1 - distance) ** 2) / np.linalg.norm(rest)
         embedding = np.r_[1 - distance, rest]
-        evidence.add(Observation.of(THRESHOLDS.matcher, Probe(embedding), index * step, weak=False))
+        evidence.add(Observation.of(THRESHOLDS, Probe(embedding), index * step, weak=False))
         yield semaphore.read(evidence, index * step)
 
 
@@ -54,7 +54,7 @@ def test_observations_just_far_enough_apart_survive_rounding():
     for start in range(200):
         evidence = Evidence(THRESHOLDS)
         for time in (start / 1000, round(start / 1000 + THRESHOLDS.settings.confirm_time, 3), 1):
-            evidence.add(Observation.of(THRESHOLDS.matcher, ADA, time, weak=False))
+            evidence.add(Observation.of(THRESHOLDS, ADA, time, weak=False))
         assert evidence.row == 0
 
 

@@ -2,7 +2,7 @@
 
 import sqlite3
 from contextlib import closing
-from itertools import islice
+from itertools import groupby, islice
 
 import pytest
 from PIL import Image
@@ -87,7 +87,8 @@ def test_crossing_people_keep_their_own_names(home, heads, order):
 
 def test_passing_slowly_behind_someone_is_one_visit(home, heads):
     takes = film(crossing(heads["Obama"], heads["Biden"], 8), 8, rate=10)
-    assert story(frames_of(home, takes)) == [("arrived", "Obama"), ("arrived", None)]
+    events = sorted(story(frames_of(home, takes)), key=str)  # both arrive in the same moment
+    assert events == [("arrived", "Obama"), ("arrived", None)]
 
 
 def test_blanked_frames_do_not_flicker(home, heads):
@@ -203,3 +204,22 @@ def test_a_locked_gallery_stalls_no_frame(home, demo):
         other.execute("BEGIN EXCLUSIVE")
         frames = [watcher.see(demo["obama_1"], step / 5) for step in range(1, 6)]
     assert story(frames) == [("arrived", "Obama")]
+
+
+def verdicts_on_walking_up(gallery, data, clip):
+    gallery.enroll(clip[0], pick(gallery, data / "clips" / clip))
+    frames = watch(gallery, data / "cases/walk_up_B.mp4")
+    return [(frame.time, face) for frame in frames for face in frame.faces]
+
+
+def test_a_resident_who_walks_up_is_never_a_stranger(gallery, data):
+    seen = verdicts_on_walking_up(gallery, data, "B/milk.mkv")
+    assert (seen[0][1].verdict, seen[0][1].reason) == ("unclear", "small")
+    assert [verdict for verdict, _ in groupby(f.verdict for _, f in seen)] == ["unclear", "known"]
+
+
+def test_a_stranger_who_walks_up_is_reported_within_a_second_of_being_clearly_seen(gallery, data):
+    seen = verdicts_on_walking_up(gallery, data, "C/book.mkv")
+    clear = next(time for time, face in seen if face.box.y1 - face.box.y0 >= 70)
+    late = [face.settled.verdict for time, face in seen if time >= clear + 1]
+    assert set(late) == {"stranger"}

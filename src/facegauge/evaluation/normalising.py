@@ -12,6 +12,7 @@ from facegauge.evaluation.regression import quantile_regression
 from facegauge.evaluation.trials import draw_gallery, photo_counts
 from facegauge.matching.normalisation import (
     AVERAGING,
+    DRIFT,
     NO_WEIGHTS,
     TRAITS,
     WEAKNESS,
@@ -29,7 +30,7 @@ _FAR_SHARE = 0.005  # of one person's comparisons, beyond `stranger_distance` pl
 _SPREAD_ROOM, _AVERAGING_TRUST = 1.15, 0.35
 _WRONG_LABEL = 0.8  # two good photos of an adult that lie further apart show two people
 _SOFTENING = 3.0  # the odds fall about half as steeply at a spread of 0.3
-_PLAIN_SHARE = 0.75  # of ordinary adults, whose crowding and variability are 0
+_PLAIN_SHARE = 0.75  # of ordinary adults, for whom each fitted trait is 0
 _WEAK_SHARE = 0.1  # of good photos, whose magnitude is not full
 _MOST_PHOTOS, _PAIRS = 1500, 40_000  # that are used of a home, and of a cohort
 
@@ -44,10 +45,11 @@ def fit_normalisation(
     cohorts: Sequence[Cohort], space: EmbeddingSpace, rng: np.random.Generator
 ) -> tuple[Normalisation, float]:
     """The normalisation and its `stranger_distance`. The first cohort is of ordinary adults."""
-    crowding, variability = _fit_traits(cohorts, space, rng)
+    crowding, variability, drift = _fit_traits(cohorts, space, rng)
     model = Normalisation(
         crowding=crowding,
         variability=variability,
+        drift=drift,
         full_magnitude=round(float(np.quantile(cohorts[0].homes[0].magnitude, _WEAK_SHARE)), 2),
         scale=NO_WEIGHTS,
         spread=NO_WEIGHTS,
@@ -57,7 +59,8 @@ def fit_normalisation(
     strangers = [_pairs(c, replace(space, normalisation=model), rng, same=False) for c in cohorts]
     features, distances, weights = map(np.concatenate, zip(*strangers, strict=True))
     # A distance must be the same for a photo, for its bare embedding, and either way round.
-    features[:, 1:] *= without(WEAKNESS) * without(AVERAGING)
+    # Drift tells of the person themselves, and not of strangers.
+    features[:, 1:] *= without(WEAKNESS) * without(AVERAGING) * without(DRIFT)
     near = quantile_regression(features, distances, weights, _NEAR_SHARE)
     model = model.model_copy(update={"scale": pair_weights(near[1:] / near[0])})
     own = [_pairs(c, replace(space, normalisation=model), rng, same=True) for c in cohorts]
@@ -68,13 +71,15 @@ def fit_normalisation(
 def _fit_traits(
     cohorts: Sequence[Cohort], space: EmbeddingSpace, rng: np.random.Generator
 ) -> Iterator[QuadraticForm]:
-    """Crowding and then variability, each learnt from what faces show in their own home."""
+    """Crowding, variability and drift, each learnt from what faces show in their own home."""
     embeddings, targets, weights = [], [], []
     for cohort in cohorts:
         homes = [_thinned(home, rng) for home in cohort.homes]
         count = sum(len(home.person) for home in homes)
         embeddings += [home.embeddings for home in homes]
-        targets += [_observed_traits(home, space) for home in homes]
+        crowding, variability = np.concatenate([_observed_traits(h, space) for h in homes]).T
+        variability[:] = np.nan if cohort.drift else variability  # it would only repeat the drift
+        targets.append(np.column_stack([crowding, variability, np.full(count, cohort.drift)]))
         weights.append(np.full(count, cohort.weight / count))
     assert space.centre is not None
     directions, weight = unit(np.concatenate(embeddings) - space.centre), np.concatenate(weights)

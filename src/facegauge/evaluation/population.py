@@ -97,3 +97,4 @@ class Cohort:
     homes: Sequence[Population]
     weight: float = 1.0  # in fitting the probability and the normalisation
     most_people: int = 10_000  # in a gallery
+    drift: float = 0.0  # how fast its faces change with the years: 0 for adults; NaN if unknown

@@ -16,7 +16,6 @@ _EXPONENTS = np.arange(-8, 0, 0.5)
 _LEAST_COUPLES = 10  # of people beyond a quantile, for it to count as measured
 _HEAVINESS = 30  # Student's degrees of freedom at most: look-alikes are commoner than Gauss says
 _MOST_PEOPLE, _MOST_PROBES, _MOST_PHOTOS = 2000, 3000, 10
-_RELATIVES_AIM = 1.25  # times the promised rate: a stranger is seldom a resident's parent or child
 _MIXED_AIM = 0.7
 
 
@@ -55,7 +54,7 @@ def as_curve(tail: Floats) -> Rows:
 def relatives_curve(parents: Population, children: Population, space: EmbeddingSpace) -> Rows:
     """A profile's `relatives`, from one photo of each; row n of both is one family."""
     distances = space.distances(children.points(space), parents.points(space)).diagonal()
-    return _quantiles(distances, (-2, -1, -0.5), _RELATIVES_AIM)
+    return _quantiles(distances, (-2, -1, -0.5), 1)
 
 
 def mixed_curve(

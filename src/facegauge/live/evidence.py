@@ -33,6 +33,11 @@ class TrackThresholds:
         """The threshold for a gallery of one, to which the settings' distances are relative."""
         return Matcher(profile=self.matcher.profile).threshold
 
+    @cached_property
+    def pooled(self) -> Matcher:
+        """The matcher for clear frames, several of which decide together."""
+        return replace(self.matcher, picture_noise=self.settings.pooled_noise)
+
     @property
     def same_face(self) -> float:
         return self.settings.same_face * self.unit
@@ -72,7 +77,10 @@ class Observation:
     face: Face | None = None  # where it was in its frame
 
     @classmethod
-    def of(cls, matcher: Matcher, probe: Probe, time: float, *, weak: bool) -> "Observation":
+    def of(
+        cls, thresholds: TrackThresholds, probe: Probe, time: float, *, weak: bool
+    ) -> "Observation":
+        matcher = thresholds.matcher if probe.flaw else thresholds.pooled
         return cls(time, probe, weak, matcher.point(probe), *matcher.search(probe))
 
 
@@ -152,7 +160,9 @@ class Evidence:
             rows = np.flatnonzero(matcher.index.ids == self.thresholds.matcher.index.ids[self.row])
             self.row = int(rows[0]) if rows.size else None
         self.thresholds = thresholds
-        again = [Observation.of(matcher, o.probe, o.time, weak=o.weak) for o in self.observations]
+        again = [
+            Observation.of(thresholds, o.probe, o.time, weak=o.weak) for o in self.observations
+        ]
         self.observations = deque(again, _MAX_OBSERVATIONS)
         self._decide()
 

@@ -95,6 +95,8 @@ class TrackerSettings:
     """An unnamed face that returns within this time keeps its count of attempts."""
 
     # Calling a face a stranger
+    pooled_noise: float = 0.3
+    """The share of one picture's unsteadiness that is left in several clear frames together."""
     poor_stranger_margin: float = 0.2
     """A clearly poor picture must lie this relative distance beyond a photo's limit."""
     stranger_slack: float = 0.15

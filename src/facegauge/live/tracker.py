@@ -137,7 +137,7 @@ class Tracker:
             return None
         described = finder.describe(photo, face)
         weak = covered or face.is_side_view or not face.mesh_fits
-        observation = Observation.of(self.thresholds.matcher, probe_of(described), time, weak=weak)
+        observation = Observation.of(self.thresholds, probe_of(described), time, weak=weak)
         return replace(observation, face=described)
 
     def _start_tracks(self, newcomers: list[_Unmatched], missing: list[Track], time: float) -> None:

@@ -14,6 +14,7 @@ from facegauge.matching.gauge import GREEN_FROM, YELLOW_FROM, Band, Gauge
 from facegauge.matching.index import MeanEmbedding, TemplateIndex, by_quality
 from facegauge.matching.lookalikes import LookalikeIndex
 from facegauge.matching.match import Match, Probe, Reading, Reason, Verdict
+from facegauge.matching.normalisation import FROM_PICTURE, TRAITS
 from facegauge.matching.profile import FixedBands, MeasuredBands, Profile
 from facegauge.matching.schema import follow
 from facegauge.matching.space import EmbeddingSpace
@@ -21,7 +22,7 @@ from facegauge.matching.space import EmbeddingSpace
 STRANGER_RATE = 0.01
 STRANGER_SHARE = 0.5
 _LEAST_THRESHOLD = 0.05  # as a share of the spacing; keeps the gauge's knots in order
-_MOST_ALLOWANCE = 1.2  # more would let in too many relatives
+_MOST_ALLOWANCE = 1.25  # more would let in too many relatives
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -60,6 +61,7 @@ class Matcher:
     spacing: float | None = None
     strangers: Strangers = Strangers()
     enrolled: TemplateIndex | None = None
+    picture_noise: float = 1.0  # less than 1 when frames are pooled, which steadies the picture
     lookalikes: LookalikeIndex | None = None
 
     @classmethod
@@ -131,7 +133,10 @@ class Matcher:
         if not space.normalisation:
             return Comparisons(distances, np.zeros_like(distances))
         traits = space.traits(probes)[..., None, :], space.traits(templates)
-        limits = (usual + space.normalisation.spread(*traits)) / space.allowances(*traits)
+        shares = np.ones(len(TRAITS), np.float32)
+        shares[FROM_PICTURE] = self.picture_noise
+        spreads = space.normalisation.spread(*(each * shares for each in traits))
+        limits = (usual + spreads) / space.allowances(*traits)
         return Comparisons(distances, limits - usual)
 
     def rules_out(self, comparisons: Comparisons) -> Bools:

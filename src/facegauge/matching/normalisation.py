@@ -16,12 +16,14 @@ from facegauge.matching.schema import Positive, ProfilePart, Vector
 # Each is 0 for an ordinary adult in one good photo, and never negative.
 TRAITS = (
     "crowding",  # strangers' embeddings lie near this one
-    "variability",  # the same person's other embeddings lie far from it
+    "variability",  # from one picture to the next, the same person's embedding moves far
+    "drift",  # it also moves far from one year to the next
     "poorness",  # the picture is small, dark or blurred: see `Probe`
     "weakness",  # the network's output was short, as it is for a face that is hard to see
     "averaging",  # it is the mean of photos that differ: 1 minus its length, up to 0.1
 )
-POORNESS, WEAKNESS, AVERAGING = map(TRAITS.index, ("poorness", "weakness", "averaging"))
+DRIFT, POORNESS, WEAKNESS, AVERAGING = range(2, len(TRAITS))
+FROM_PICTURE = slice(2)  # the traits that tell of faults which differ from frame to frame
 MOST_AVERAGING = 0.1  # a shorter mean shows a changeable face rather than more photos
 
 Weights = Annotated[Vector, Field(min_length=len(TRAITS), max_length=len(TRAITS))]
@@ -54,7 +56,7 @@ class PairWeights(ProfilePart):
     greater: Weights
 
     def __call__(self, first: Floats, second: Floats) -> Floats:
-        """The weighted sum, for traits of shapes (..., 5) that broadcast."""
+        """The weighted sum, for traits of shapes (..., 6) that broadcast."""
         lesser, greater = np.array([self.lesser, self.greater], np.float32)
         total: Floats = np.asarray(first @ greater + self.constant + second @ greater)
         for trait, weight in enumerate(lesser - greater):
@@ -72,8 +74,14 @@ class Normalisation(ProfilePart):
 
     crowding: QuadraticForm
     variability: QuadraticForm
+    drift: QuadraticForm
     full_magnitude: Positive  # a shorter output of the network is weak
     scale: PairWeights  # 1 plus this: how near strangers come, against an ordinary pair
     spread: PairWeights  # how much further apart than usual one person's faces may lie
     shift: PairWeights  # is added to the log-odds
     softening: Annotated[float, Field(ge=0)]  # the log-odds are divided by 1 + this × the spread
+
+    @property
+    def forms(self) -> tuple[QuadraticForm, ...]:
+        """Those that give the first traits, in order."""
+        return self.crowding, self.variability, self.drift

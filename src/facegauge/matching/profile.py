@@ -147,7 +147,7 @@ class Profile(ProfilePart):
     def _fits_together(self) -> Self:
         vectors = [*self.nuisance_directions]
         if model := self.normalisation:
-            vectors += [model.crowding.linear, model.variability.linear]
+            vectors += [form.linear for form in model.forms]
             if self.metric != "cosine":
                 raise ValueError("a normalisation needs the cosine metric")
         if any(len(each) != len(self.centre or ()) for each in vectors):

@@ -10,7 +10,7 @@ from facegauge.matching.normalisation import MOST_AVERAGING, POORNESS, TRAITS, N
 
 _LEAST_SCALE = 0.5
 _POOR, _WEAK = 0.75, 0.85  # a poorness, and a share of the full magnitude
-_BLOCK = 4096  # embeddings that are turned into points at a time
+_BLOCK = 1024  # embeddings that are turned into points at a time
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +85,7 @@ class EmbeddingSpace:
         return points[..., : points.shape[-1] - self._trait_count]
 
     def traits(self, points: Floats) -> Floats:
-        """Of shape (..., 5), in the order of TRAITS; empty without a normalisation."""
+        """Of shape (..., 6), in the order of TRAITS; empty without a normalisation."""
         return np.asfortranarray(points[..., points.shape[-1] - self._trait_count :])
 
     def spacing(self, templates: Floats) -> float | None:
@@ -110,8 +110,7 @@ class EmbeddingSpace:
     @cached_property
     def _forms(self) -> list[tuple[float, Floats, Floats]]:
         assert self.normalisation
-        forms = self.normalisation.crowding, self.normalisation.variability
-        return [(form.constant, *form.arrays()) for form in forms]
+        return [(form.constant, *form.arrays()) for form in self.normalisation.forms]
 
     def _normalised(self, products: Floats, probes: Floats, templates: Floats) -> Floats:
         """Cosine distances, from the products of points that broadcast. It reuses `products`."""
