@@ -41,7 +41,7 @@ class Service:
         self.cast = cast
         self.batches = Batches()
         self.home, self.cameras = home, home.cameras if home else {}
-        self.run = Lane(3)  # few, because each may hold a decoded photo of 360 MB
+        self.run = Lane(3)  # few, because each may hold a decoded photo of 200 MB
         self.run_live = Lane(2)
         self.run_long = Lane(1)
         self.watcher = lru_cache(MOST_STREAMS)(lambda stream: Watcher(gallery))
