@@ -10,6 +10,7 @@ from facegauge.live.evidence import Observation
 from facegauge.live.results import Change, Frame, TrackedFace
 from facegauge.live.watcher import Watcher
 from facegauge.matching.match import Verdict
+from facegauge.people.examining import why_unusable
 from facegauge.people.records import Sample
 from facegauge.people.visits.linking import BRIEF_LOSS, FRAMES_KEPT
 from facegauge.people.visits.results import Stay, VisitFrame
@@ -19,7 +20,6 @@ from facegauge.vision.face import FRAME_SIDE
 
 _CHECKPOINT = 30.0  # seconds between two saves of a stay that goes on
 _LONGEST_DELAY = 10.0  # seconds; a frame that seems later means that a clock has jumped
-_LEAST_SIZE = 24  # pixels, as for any enrolled photo
 _SAME_VIEW = 0.95  # the similarity of two frames' embeddings, above which only one is kept
 
 _Answer = tuple[Verdict, int | None]  # with the named person's id
@@ -135,11 +135,11 @@ def _offer_frame(kept: list[VisitFrame], photo: Photo, observation: Observation)
     quality = face.quality_in(photo)
     score = min(quality.size, 2 * FRAME_SIDE) * quality.sharpness * face.score
     score /= 1 + 2 * abs(quality.turn)
-    usable = not observation.weak and quality.size >= _LEAST_SIZE
+    usable = not (observation.weak or why_unusable(face))
     alike = [each for each in kept if each.sample.embedding @ face.embedding > _SAME_VIEW]
     rivals = alike or kept[FRAMES_KEPT - 1 :]
     if all((usable, score) > (each.usable, each.score) for each in rivals):
-        sample = Sample(None, face.embedding, crop_of(photo, face), quality)
+        sample = Sample(None, face.embedding, crop_of(photo, face), quality, face.magnitude)
         kept[:] = [each for each in kept if each not in rivals] + [
             VisitFrame(sample, score, usable)
         ]

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from facegauge.arrays import Floats, Ints
-from facegauge.matching.index import TemplateIndex
+from facegauge.matching.index import TemplateIndex, template_of
 from facegauge.matching.match import Probe
 
 
@@ -23,13 +23,7 @@ class LookalikeIndex:
         """From each look-alike's person's id and its photos; None if there are none."""
         if not faces:
             return None
-        templates = [
-            index.space.template(
-                np.array([each.embedding for each in photos]),
-                np.array([each.poorness for each in photos]),
-            )
-            for _, photos in faces
-        ]
+        templates = [template_of(index.space, photos) for _, photos in faces]
         return cls(np.searchsorted(index.ids, [person for person, _ in faces]), np.array(templates))
 
     def excluded(self, to_lookalikes: Floats, to_people: Floats) -> Ints:

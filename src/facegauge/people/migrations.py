@@ -108,6 +108,14 @@ def _add_magnitudes(sql: sqlite3.Connection) -> None:
     sql.execute("ALTER TABLE photos ADD COLUMN magnitude REAL")
 
 
+def _add_visit_magnitudes(sql: sqlite3.Connection) -> None:
+    """The same for the faces of visits. SQLite reads 9e999 as infinity, which means unknown."""
+    for table in ("visits", "visit_frames", "lookalikes"):
+        sql.execute(f"ALTER TABLE {table} ADD COLUMN magnitude REAL NOT NULL DEFAULT 9e999")
+
+
 FORMAT = Format[sqlite3.Connection](
-    "gallery", GalleryError, migrations=[_add_former_names, _add_visits, _add_magnitudes]
+    "gallery",
+    GalleryError,
+    migrations=[_add_former_names, _add_visits, _add_magnitudes, _add_visit_magnitudes],
 )

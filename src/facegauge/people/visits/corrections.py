@@ -40,14 +40,14 @@ def _frames_of(gallery: Gallery, visit: Visit, *, usable: bool) -> dict[int, Sam
     """The visit's frames by their ids, best first."""
     with gallery._store.transaction() as sql:
         rows = sql.execute(
-            """SELECT id, crop, size, sharpness, brightness, turn FROM visit_frames
+            """SELECT id, crop, magnitude, size, sharpness, brightness, turn FROM visit_frames
             WHERE visit = ? AND usable = ? ORDER BY score DESC""",
             (visit.id, usable),
         ).fetchall()
     file = f"{visit.camera}, {visit.start:%Y-%m-%d %H:%M:%S}"
     return {
-        id: Sample(file, gallery.finder.embed_crop(crop), crop, Quality(*quality))
-        for id, crop, *quality in rows
+        id: Sample(file, gallery.finder.embed_crop(crop), crop, Quality(*quality), magnitude)
+        for id, crop, magnitude, *quality in rows
     }
 
 

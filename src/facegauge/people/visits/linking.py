@@ -14,7 +14,9 @@ BRIEF_LOSS = 1.5  # seconds for which a camera may lose a face that never went a
 _COMPARED = 500  # the latest visits among which a repeat visitor is looked for
 _SAME_VISITOR = 0.8  # of the threshold for one person, as a visit is compared with so many
 _READING = """person, first_person, nearest, verdict, reason, distance, confidence, band,
-    probability, visitor, embedding, poorness"""
+    probability, visitor, embedding, poorness, magnitude"""
+
+_Face = tuple[int, bytes, float, float]  # a key, the embedding, its poorness and its magnitude
 
 
 def link(sql: sqlite3.Connection, matcher: Matcher, id: int, stay: Stay, gap: float) -> int:
@@ -43,7 +45,7 @@ def _find_visitor(sql: sqlite3.Connection, pair: Matcher, id: int, stay: Stay, g
     recently = stay.start - gap
     # A named visit is compared only with what has just happened.
     rows = sql.execute(
-        """SELECT visitor, embedding, poorness FROM visits
+        """SELECT visitor, embedding, poorness, magnitude FROM visits
         WHERE visitor IS NOT NULL AND ended >= ? AND embedding != x''
             AND (first_person IS NULL OR person IS NULL OR ended >= ?)
         ORDER BY ended DESC LIMIT ?""",
@@ -63,17 +65,17 @@ def _differ(sql: sqlite3.Connection, pair: Matcher, one: int, other: int) -> boo
     return len(both) == 2 and bool(_distances(pair, both)[0] > pair.stranger_distance)
 
 
-def _faces(sql: sqlite3.Connection, id: int) -> list[tuple[int, bytes, float]]:
+def _faces(sql: sqlite3.Connection, id: int) -> list[_Face]:
     """The visit's face; none if it was seen too badly to compare."""
-    query = "SELECT id, embedding, poorness FROM visits WHERE id = ? AND embedding != x''"
-    return sql.execute(query, (id,)).fetchall()
+    query = "SELECT id, embedding, poorness, magnitude FROM visits WHERE id = ? AND embedding != ?"
+    return sql.execute(query, (id, b"")).fetchall()
 
 
-def _distances(pair: Matcher, rows: list[tuple[int, bytes, float]]) -> Floats:
+def _distances(pair: Matcher, rows: list[_Face]) -> Floats:
     """From the first row's face to each of the others."""
-    _, blobs, poorness = zip(*rows, strict=True)
+    _, blobs, *quality = zip(*rows, strict=True)
     embeddings = np.frombuffer(b"".join(blobs), EMBEDDING).reshape(len(blobs), -1)
-    points = pair.space.points(pair.space.prepare(embeddings), np.array(poorness))
+    points = pair.space.points(pair.space.prepare(embeddings), *np.array(quality))
     return pair.space.distances(points[0], points[1:])
 
 

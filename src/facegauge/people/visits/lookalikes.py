@@ -1,5 +1,6 @@
 """Keeps the faces of the visitors who were said to be none of the enrolled people."""
 
+import math
 from collections.abc import Callable, Sequence
 from itertools import groupby
 
@@ -16,11 +17,18 @@ from facegauge.people.store import Store
 
 def add(store: Store, person: int, visit: int, samples: Sequence[Sample]) -> None:
     rows = [
-        (person, visit, probe_of(each).poorness, _as_bytes(each.embedding), each.crop)
+        (
+            person,
+            visit,
+            probe_of(each).poorness,
+            _as_bytes(each.embedding),
+            each.crop,
+            each.magnitude,
+        )
         for each in samples
     ]
     with store.transaction(write=True) as sql:
-        sql.executemany("INSERT INTO lookalikes VALUES (NULL, ?, ?, ?, ?, ?)", rows)
+        sql.executemany("INSERT INTO lookalikes VALUES (NULL, ?, ?, ?, ?, ?, ?)", rows)
         store.advance()
 
 
@@ -32,9 +40,10 @@ def remove(store: Store, visit: int) -> None:
 
 def load(store: Store, index: TemplateIndex) -> LookalikeIndex | None:
     with store.transaction() as sql:
-        query = "SELECT person, visit, embedding, poorness FROM lookalikes ORDER BY person, visit"
+        query = """SELECT person, visit, embedding, poorness, magnitude FROM lookalikes
+            ORDER BY person, visit"""
         faces = [
-            (person, [Probe(np.frombuffer(blob, EMBEDDING), poor) for *_, blob, poor in rows])
+            (person, [Probe(np.frombuffer(blob, EMBEDDING), *rest) for _, _, blob, *rest in rows])
             for (person, _), rows in groupby(sql.execute(query), key=lambda row: row[:2])
         ]
     return LookalikeIndex.of(index, faces)
@@ -47,6 +56,8 @@ def embed_again(store: Store, embed_crop: Callable[[bytes], Floats]) -> None:
             embedding = _as_bytes(embed_crop(crop))
             sql.execute("UPDATE lookalikes SET embedding = ? WHERE id = ?", (embedding, id))
         sql.execute("UPDATE visits SET embedding = x''")
+        for table in ("visits", "visit_frames", "lookalikes"):  # it was the old model's
+            sql.execute(f"UPDATE {table} SET magnitude = ?", (math.inf,))
 
 
 def _as_bytes(embedding: Floats) -> bytes:

@@ -1,5 +1,6 @@
 """Writes visits into the gallery's file, and removes them again."""
 
+import math
 import sqlite3
 import time
 from dataclasses import astuple
@@ -86,10 +87,11 @@ def erase_unnamed(store: Store, matcher: Matcher, name: str) -> None:
     such as those from before they were enrolled. Their named visits go with them in any case.
     """
     with store.transaction(write=True) as sql:
-        query = "SELECT id, embedding, poorness FROM visits WHERE person IS NULL AND NOT corrected"
+        query = """SELECT id, embedding, poorness, magnitude FROM visits
+            WHERE person IS NULL AND NOT corrected AND embedding != x''"""
         own = matcher.index.names.index(name)
-        for id, blob, poorness in sql.execute(f"{query} AND embedding != x''").fetchall():
-            probe = Probe(np.frombuffer(blob, EMBEDDING), poorness)
+        for id, blob, *quality in sql.execute(query).fetchall():
+            probe = Probe(np.frombuffer(blob, EMBEDDING), *quality)
             if matcher.search(probe).distances[own] <= matcher.threshold:
                 sql.execute("DELETE FROM visits WHERE id = ?", (id,))
         sql.execute(
@@ -124,14 +126,25 @@ def _insert(sql: sqlite3.Connection, stay: Stay, nearest: int | None) -> int:
         "probability": match.probability,
         "embedding": b"" if mean is None else mean.tobytes(),
         "poorness": max((each.poorness for each in probes), default=0.0),
+        "magnitude": min((each.magnitude for each in probes), default=math.inf),
         "bytes": ROW_BYTES + sum(len(each.sample.crop or b"") for each in stay.frames),
     }
     insert = f"INSERT INTO visits ({', '.join(row)}) VALUES (:{', :'.join(row)})"
     id = sql.execute(insert, row).lastrowid or 0
     for frame in stay.frames:
-        assert frame.sample.quality
-        values = (id, frame.score, frame.usable, *astuple(frame.sample.quality), frame.sample.crop)
-        sql.execute("INSERT INTO visit_frames VALUES (NULL, ?, NULL, ?, ?, ?, ?, ?, ?, ?)", values)
+        sample = frame.sample
+        assert sample.quality
+        sql.execute(
+            "INSERT INTO visit_frames VALUES (NULL, ?, NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (
+                id,
+                frame.score,
+                frame.usable,
+                *astuple(sample.quality),
+                sample.crop,
+                sample.magnitude,
+            ),
+        )
     return id
 
 
