@@ -15,7 +15,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from benchmarks.compose import film, head_of, played, standing
+from benchmarks.compose import film, head_of, played, standing, watched
 from benchmarks.measure import heading, row
 from facegauge import Gallery, Photo, VisitLog
 from facegauge.live import Frame, Watcher, pick
@@ -24,7 +24,7 @@ from facegauge.people.identify import probe_of
 from scripts.datasets import DATA, FOLDERS, MODELS
 
 HOUSEHOLD = 5
-NIGHTS = {"dim": (56, 0.3, 5), "dark": (44, 0.22, 6)}  # the face's pixels, the light, the noise
+NIGHTS = {"grainy": (63, 0.6, 9), "dark": (56, 0.3, 5)}  # the face's pixels, the light, the noise
 _seeds = itertools.count()
 
 
@@ -62,16 +62,20 @@ def night_visit(path, face, light, noise):
 
 
 def correct(gallery, takes, name):
-    """Returns whether the camera saw a visit to correct."""
+    """Corrects the longest stay. Returns whether the camera saw any."""
     log = VisitLog(gallery)
-    for stay in stays_in(gallery, takes)[:1]:
-        log.label(log.record(stay, replaces=None, gap=0, max_bytes=10**9), name)
+    for stay in sorted(stays_in(gallery, takes), key=lambda stay: stay.start - stay.end)[:1]:
+        id = log.record(stay, replaces=None, gap=-1, max_bytes=10**9)  # never joined to another
+        log.label(id, name)
         return True
     return False
 
 
 def missed(gallery, name, visits):
-    return sum(all(s.match.name != name for s in stays_in(gallery, takes)) for takes in visits)
+    def is_named(takes):
+        return any(event.name == name for _, f in watched(gallery, takes) for event in f.events)
+
+    return sum(not is_named(takes) for takes in visits)
 
 
 def probes_in(gallery, visits):
@@ -87,7 +91,9 @@ def named(gallery, probes):
 
 def report(title, counts):
     misses = (f"{counts[when, 'missed']} of {counts['visits']}" for when in ("before", "after"))
-    rates = (f"{counts[when, 'named'] / counts['frames']:.2%}" for when in ("before", "after"))
+    rates = (
+        f"{counts[when, 'named'] / max(1, counts['frames']):.2%}" for when in ("before", "after")
+    )
     row(title, *misses, *rates, f"{counts['frames']:,}")
 
 

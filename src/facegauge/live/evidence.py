@@ -149,6 +149,18 @@ class Evidence:
         space = self.thresholds.matcher.space
         return float(space.distances(observation.point, self.point[None])[0])
 
+    def is_same_face(self, observation: Observation) -> bool:
+        """Whether an observation shows this face again.
+
+        Grainy frames of one face lie far apart. A face without a name has none to pass on to a
+        newcomer, so it is given more room, and can gather enough frames to earn one.
+        """
+        thresholds, probe = self.thresholds, observation.probe
+        limit = thresholds.same_face
+        if self.row is None and thresholds.matcher.space.is_poor(probe.poorness, probe.magnitude):
+            limit = self.settings.same_poor_face * thresholds.unit
+        return self.distance_to_face(observation) <= limit
+
     def distance_to_person(self, observation: Observation) -> float:
         """From an observation to the named person; infinite if there is none."""
         return math.inf if self.row is None else float(observation.distances[self.row])

@@ -105,6 +105,8 @@ class TrackerSettings:
     # Keeping a name
     same_face: float = 0.78
     """Within this relative distance of a track, an observation shows the same person."""
+    same_poor_face: float = 1.1
+    """The same for a poor picture, as long as the track has no name."""
     other_face: float = 1.19
     """Beyond this relative distance, it clearly shows someone else."""
     takeover_lead: float = 0.1

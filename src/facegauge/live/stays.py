@@ -134,8 +134,8 @@ def _offer_frame(kept: list[VisitFrame], photo: Photo, observation: Observation)
         return
     quality = face.quality_in(photo)
     score = min(quality.size, 2 * FRAME_SIDE) * quality.sharpness * face.score
-    score /= 1 + 2 * abs(quality.turn)
-    usable = not (observation.weak or why_unusable(face))
+    score /= (1 + 2 * abs(quality.turn)) * (2 if observation.weak else 1)
+    usable = why_unusable(face) is None
     alike = [each for each in kept if each.sample.embedding @ face.embedding > _SAME_VIEW]
     rivals = alike or kept[FRAMES_KEPT - 1 :]
     if all((usable, score) > (each.usable, each.score) for each in rivals):

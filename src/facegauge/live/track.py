@@ -55,8 +55,7 @@ class Track:
         evidence, thresholds = self.evidence, self.evidence.thresholds
         limit = thresholds.naming() if jump or self._jumped else thresholds.keeping
         return (
-            evidence.distance_to_face(observation) <= thresholds.same_face
-            or evidence.distance_to_person(observation) <= limit
+            evidence.is_same_face(observation) or evidence.distance_to_person(observation) <= limit
         )
 
     def tolerates(self, observation: Observation, *, jump: bool) -> bool:
@@ -86,7 +85,7 @@ class Track:
         self._in_doubt = not matched and (self._jumped or not observation.weak)
         self._observed_candidate, self._last_observed = candidate, observation.time
         self.follow(candidate, observation.time)
-        self._jumped &= evidence.distance_to_face(observation) > evidence.thresholds.same_face
+        self._jumped &= not evidence.is_same_face(observation)
         # A weak observation may confirm a name, but never counts against one.
         if not matched or (observation.weak and evidence.row is not None and not evidence.is_new):
             return
