@@ -70,7 +70,7 @@ def mixed_folders(profile, samples, count, seed=0):
 
 
 def group_photo(rng, subject, others):
-    """The subject at a smaller scale than the others. Returns it, and the left edge of their cell."""
+    """A photo with the subject smaller than the others, and the left edge of the subject's cell."""
     order = some(rng, [subject, *others], 1 + len(others))
     picture = Image.new("RGB", (CELL * len(order), CELL), "grey")
     for place, each in enumerate(order):
@@ -134,8 +134,10 @@ def by_day_and_night(profile, day, night, held):
 
 
 def large_album(count):
-    """Seconds of CPU, peak gigabytes and pair counts, for synthetic faces about as far apart as
-    LFW's: a few people in thousands of photos, and many in a few."""
+    """Seconds of CPU, peak gigabytes and pair counts, for synthetic faces.
+
+    A few people are in thousands of photos, and many are in a few.
+    """
     rng, profile = np.random.default_rng(0), Profile.load("sface")
     person = np.minimum(rng.zipf(1.1, count), 30_000 + rng.integers(0, 15_000, count))
     centres = unit(rng.normal(size=(45_001, 128)).astype(np.float32))
@@ -175,7 +177,8 @@ def report_group_photos(folds):
             Gallery(Path(folder, "home.db"), profile=profile) as gallery,
         ):
             c += from_group_photos(gallery, usable(datasets.load("lfw"), held), 100)
-    row("LFW", c["people"], f"{c['right'] / c['people']:.1%}", f"{c['photos'] / c['people'] / 5:.1%}")
+    people = c["people"]
+    row("LFW", people, f"{c['right'] / people:.1%}", f"{c['photos'] / people / 5:.1%}")
 
 
 def report_lights(folds):

@@ -70,3 +70,27 @@ def test_a_stream_enrols_and_its_password_is_not_kept(cli, gallery, camera, monk
 def test_a_sample_starts_after_the_dark(visit):
     times = seconds_of(picking.sample(visit, seconds=1, count=5))
     assert times == pytest.approx([0.5, 0.7, 0.9, 1.1, 1.3], abs=0.06)
+
+
+def test_a_night_video_enrols(cli, gallery, data, tmp_path):
+    stills = sorted(data.glob("cases/day_and_night/night/[ab]*"))
+    writer = cv2.VideoWriter(path := str(tmp_path / "night.avi"), 0x47504A4D, 5, (1280, 720))  # MJPG
+    for still in stills:
+        writer.write(cv2.imread(str(still)))
+    writer.release()
+    assert cli("enroll", "Ada", path).code == 0
+    assert gallery.person("Ada").photos >= 3
+
+
+def test_photos_say_who_is_meant_in_a_video_of_two(cli, gallery, heads, demo, tmp_path):
+    takes = film(standing(heads["Biden"], heads["Obama"], every=1), 2, rate=10)
+    video = save(takes, tmp_path / "two.mp4", rate=10)
+    lines = cli("enroll", "Obama", demo["obama_3"], video, "--json").lines
+    assert all(line["kept"] for line in lines[:2])
+    assert all(float(line["file"].rpartition("@")[2][:-1]) >= 1 for line in lines[1:])
+
+    moments = (f"{video}@{time}" for time in ("0:00.5", "9", "soon"))
+    run = cli("enroll", "Biden", *moments, "--json")
+    assert [line["code"] for line in run.lines] == [None, "unreadable", "unreadable"]
+    assert run.lines[0]["file"] == f"{video}@0.5s"
+    assert gallery.identify(demo["biden"])[0].name == "Biden"

@@ -62,7 +62,8 @@ def choose(
     # Whose photos these are does not depend on how strictly the user wants strangers named.
     crowd = Crowd(files, Matcher(profile=matcher.profile))
     if held:
-        return _found(crowd, crowd.grow(Individual([*map(probe_of, held)]), crowd.groups))
+        known = [probe_of(sample) for sample in held]
+        return _found(crowd, crowd.grow(Individual(known, list(known)), crowd.groups))
     if pointed:
         own = next((group for group in crowd.groups if pointed.photo in group.faces), None)
         return _found(crowd, crowd.around(own, crowd.groups) if own else Individual())

@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from facegauge.arrays import Bools, Floats
+from facegauge.arrays import Floats
 from facegauge.matching.grouping import group_faces, show_two_people
 from facegauge.matching.index import templates_by_quality
 from facegauge.matching.match import Probe
@@ -14,9 +14,16 @@ from facegauge.matching.matcher import Comparisons, Matcher
 from facegauge.people.examining import Appearance, ExaminedFile
 from facegauge.people.identify import probe_of
 
-# How far beyond the threshold a poor picture may lie, at most: from good ones, and from good ones
-# when the person has poor ones too. It could be theirs from further off, but so could anyone's.
-_FIRST_POOR_SLACK, _FURTHER_POOR_SLACK = 0.18, 0.1
+# How far beyond the threshold a face that does not match may lie, at most. It could be the
+# person's from further off, but then so could anyone's.
+_SLACK_GOOD = 0.26  # a good picture against good ones; only a small child's is given so much
+_SLACK_MIXED = 0.22  # a poor picture against good ones, or the reverse
+_SLACK_POOR = 0.14  # a poor picture that does not match the person's poor ones either
+# How far someone's good photos lie from each other, as shares of the threshold: when they agree
+# closely, as in one sitting, and when they differ as much as anyone's do.
+_STEADY, _SCATTERED = 0.45, 0.85
+_UNKNOWN_SCATTER = 0.5
+_MEASURED = 30  # photos, at most, from which the scatter is taken
 
 Faces = dict[int, Appearance]  # by the place of their file
 
@@ -29,13 +36,15 @@ class MatchingFaces:
     probes: dict[int, Probe]  # by the place of their file
     point: Floats
     has_good: bool  # whether any is a good picture
+    scatter: float | None  # see `Crowd._scatter`
 
 
 @dataclass(eq=False)
 class Individual:
     """What has been found of one person."""
 
-    probes: list[Probe] = field(default_factory=list)
+    probes: list[Probe] = field(default_factory=list)  # one for each file
+    frames: list[Probe] = field(default_factory=list)  # the same, but with a video's frames apart
     faces: Faces = field(default_factory=dict)
     groups: list[MatchingFaces] = field(default_factory=list)
     unclear: set[int] = field(default_factory=set)  # files whose face is plausible, but no match
@@ -47,6 +56,7 @@ class Individual:
             if place not in self.faces:
                 self.faces[place] = group.faces[place]
                 self.probes.append(group.probes[place])
+                self.frames += map(probe_of, group.faces[place].samples)
 
 
 class Crowd:
@@ -54,6 +64,7 @@ class Crowd:
 
     def __init__(self, files: Sequence[ExaminedFile], matcher: Matcher) -> None:
         self.files, self.matcher = files, matcher
+        self._noiseless = replace(matcher, picture_noise=0.0)
         found = [(at, face) for at, file in enumerate(files) for face in file.faces if face.samples]
         # All the frames of a video become one probe, so that it weighs as much as one photo.
         probes = [_mean([probe_of(sample) for sample in face.samples]) for _, face in found]
@@ -62,7 +73,9 @@ class Crowd:
             faces, own = dict(found[row] for row in rows), {found[r][0]: probes[r] for r in rows}
             mean = _mean(list(own.values()))
             point = self.matcher.space.points(mean.embedding, mean.poorness, mean.magnitude)
-            self.groups.append(MatchingFaces(faces, own, point, self.has_good(faces.values())))
+            frames = [probe_of(sample) for face in faces.values() for sample in face.samples]
+            has_good = self.has_good(faces.values())
+            self.groups.append(MatchingFaces(faces, own, point, has_good, self._scatter(frames)))
 
     def around(
         self, first: MatchingFaces, groups: Iterable[MatchingFaces], *, lenient: bool = False
@@ -85,7 +98,7 @@ class Crowd:
             waiting = [g for g in waiting if not (g in joined or show_two_people({*g.faces}, seen))]
             if not waiting:
                 return person
-            comparisons = self._compare(person, waiting)
+            comparisons, scatters = self._compare(person, waiting)
             distances = comparisons.distances.min(axis=1)
             order = distances.argsort(kind="stable")
             if distances.min() <= self.matcher.threshold:
@@ -96,8 +109,8 @@ class Crowd:
             plausible = ~self.matcher.rules_out(comparisons)[:, 0]
             if self.matcher.space.normalisation and not lenient:
                 slack = np.minimum(comparisons.spreads[:, 0], self._most_slack(person, waiting))
-                limits = np.maximum(self.matcher.threshold + slack, self.matcher.stranger_distance)
-                plausible &= distances <= limits
+                least = scatters * (self.matcher.stranger_distance - self.matcher.threshold)
+                plausible &= distances <= self.matcher.threshold + np.maximum(slack, least)
             if not self._add_unclear(person, [waiting[row] for row in order[plausible[order]]]):
                 return person
 
@@ -105,7 +118,7 @@ class Crowd:
         """The faces that are plainly not this person's."""
         if not person.probes:
             return set()
-        out: Bools = self.matcher.rules_out(self._compare(person, self.groups))[:, 0]
+        out = self.matcher.rules_out(self._compare(person, self.groups)[0])[:, 0]
         return {face for row in np.flatnonzero(out) for face in self.groups[row].faces.values()}
 
     def has_good(self, faces: Iterable[Appearance]) -> bool:
@@ -133,13 +146,42 @@ class Crowd:
 
     def _most_slack(self, person: Individual, groups: Sequence[MatchingFaces]) -> Floats:
         poor = [self._is_poor(each) for each in person.probes]
-        for_good = _FIRST_POOR_SLACK if all(poor) else np.inf
-        for_poor = _FURTHER_POOR_SLACK if any(poor) else _FIRST_POOR_SLACK
-        return np.array([for_good if group.has_good else for_poor for group in groups])
+        for_good = _SLACK_MIXED if all(poor) else _SLACK_GOOD
+        for_poor = _SLACK_POOR if any(poor) else _SLACK_MIXED
+        return np.where([group.has_good for group in groups], for_good, for_poor)
 
-    def _compare(self, person: Individual, groups: Sequence[MatchingFaces]) -> Comparisons:
+    def _scatter(self, photos: Sequence[Probe]) -> float | None:
+        """From 0 if one person's good photos agree closely, to 1; None with fewer than two."""
+        good = [each for each in photos if not self._is_poor(each)]
+        if len(good) < 2:
+            return None
+        some = good[:: 1 + len(good) // _MEASURED]
+        points = np.stack([self.matcher.point(each) for each in some])
+        distances = self.matcher.space.distances(points, points)[np.triu_indices(len(some), 1)]
+        share = distances.mean() / self.matcher.threshold
+        return float(np.interp(share, (_STEADY, _SCATTERED), (0, 1)))
+
+    def _compare(
+        self, person: Individual, groups: Sequence[MatchingFaces]
+    ) -> tuple[Comparisons, Floats]:
+        """Each group against the person's good photos and then their poor ones, and its scatter.
+
+        The matcher allows for a face on a webcam moving far from picture to picture. Where the
+        photos show that this one does not, the allowance would only let in other people.
+        """
+        own, all_poor = self._scatter(person.frames), all(map(self._is_poor, person.probes))
+
+        def scatter_with(group: MatchingFaces) -> float:
+            if all_poor or not group.has_good:
+                return 1.0
+            return next(each for each in (own, group.scatter, _UNKNOWN_SCATTER) if each is not None)
+
+        scatters = np.array([scatter_with(group) for group in groups])
         templates = templates_by_quality(self.matcher.space, person.probes)
-        return self.matcher.compare(np.stack([each.point for each in groups]), templates)
+        points = np.stack([each.point for each in groups])
+        distances, full = self.matcher.compare(points, templates)
+        steady = self._noiseless.compare(points, templates).spreads
+        return Comparisons(distances, steady + scatters[:, None] * (full - steady)), scatters
 
     def _is_poor(self, probe: Probe) -> bool:
         return self.matcher.space.is_poor(probe.poorness, probe.magnitude)

@@ -162,6 +162,7 @@ def test_a_crowd_is_searched_in_blocks_and_its_findings_are_folded(gallery, monk
     with gallery._store.transaction(write=True):
         for number, embedding in enumerate(embeddings):
             gallery._store.add(f"p{number}", [Sample(None, embedding)])
+    gallery.matcher()
     tracemalloc.start()
     findings = examine(gallery)
     _, peak = tracemalloc.get_traced_memory()

@@ -69,7 +69,7 @@ class PersonPhotos:
         under another name, and then whoever was enrolled first.
         """
         rows = list(range(len(self.photos)))
-        if not self.thresholds or not self.thresholds.matcher.rules_out(self.comparisons).any():
+        if not self.thresholds or self.distances.max() <= self.thresholds.matcher.threshold:
             return [rows]
         files = [ExaminedFile.of(None, photo.sample) for photo in self.photos]
         crowd, found = Crowd(files, self.thresholds.matcher), []
