@@ -42,6 +42,14 @@ def data():
 
 
 @pytest.fixture(scope="session")
+def folds(data, own_environment):
+    """Two profiles, each with a test for the people whom its fit did not see."""
+    from benchmarks.recognition import halves
+
+    return halves()
+
+
+@pytest.fixture(scope="session")
 def orl():
     """The AT&T faces: s1 to s40, each with 1.pgm to 10.pgm."""
     return datasets.FOLDERS["orl"]

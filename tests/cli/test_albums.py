@@ -71,7 +71,9 @@ def test_one_persons_photos_are_listed_for_a_pipe(cli, gallery, album, demo):
     run = cli("identify", album, "--name", "joe")
     assert (run.out.splitlines(), run.code, "broken.jpg" in run.err) == (expected, 1, True)
     assert cli("identify", album, "--name", "Joe", "-0").out.split("\0") == [*expected, ""]
-    assert [line["file"] for line in cli("identify", album, "--name", "Joe", "--json").lines] == expected
+    assert [
+        line["file"] for line in cli("identify", album, "--name", "Joe", "--json").lines
+    ] == expected
     assert "did you mean 'Joe'" in cli("identify", album, "--name", "Joey").err
 
 

@@ -74,7 +74,9 @@ def test_a_sample_starts_after_the_dark(visit):
 
 def test_a_night_video_enrols(cli, gallery, data, tmp_path):
     stills = sorted(data.glob("cases/day_and_night/night/[ab]*"))
-    writer = cv2.VideoWriter(path := str(tmp_path / "night.avi"), 0x47504A4D, 5, (1280, 720))  # MJPG
+    writer = cv2.VideoWriter(
+        path := str(tmp_path / "night.avi"), 0x47504A4D, 5, (1280, 720)
+    )  # MJPG
     for still in stills:
         writer.write(cv2.imread(str(still)))
     writer.release()

@@ -5,7 +5,6 @@ import pytest
 from scipy.stats import binomtest
 
 from benchmarks.promise import clip_homes, passing_for_parent, rates
-from benchmarks.recognition import halves
 from facegauge import Profile
 from facegauge.matching.matcher import Matcher
 from scripts import cameras, datasets, fit_profile, homes
@@ -13,11 +12,6 @@ from scripts.homes import population, two_cameras
 
 PROMISE = 0.01
 SIZES = (1, 3, 10)
-
-
-@pytest.fixture(scope="module")
-def folds(data, own_environment):
-    return halves()
 
 
 def measured(cases, photos, sizes=SIZES):

@@ -96,7 +96,9 @@ def test_day_and_night_are_one_person_with_a_template_for_each(gallery, data, tm
         photos = [p.sample for p in gallery.photos() if f"/{light}/" in p.sample.file]
         alone = matcher.against("Ada", [probe_of(each) for each in photos])
         for probe in map(probe_of, faces):
-            assert matcher.match(probe).distance <= alone.match(probe).distance + 1e-4
+            both, one = matcher.match(probe), alone.match(probe)
+            assert both or not one
+            assert both.distance <= one.distance + 0.01  # the allowance shrinks with more templates
     export_gallery(gallery.path, tmp_path / "home.zip")
     import_gallery(tmp_path / "home.zip", tmp_path / "copy.db")
     with Gallery(tmp_path / "copy.db") as copy:

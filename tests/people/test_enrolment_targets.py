@@ -10,7 +10,9 @@ from scripts import datasets, homes
 from scripts.fit_profile import AGES
 
 
-@pytest.mark.parametrize("load", [lambda: datasets.load("lfw"), homes.london], ids=["lfw", "london"])
+@pytest.mark.parametrize(
+    "load", [lambda: datasets.load("lfw"), homes.london], ids=["lfw", "london"]
+)
 def test_mixed_folders_never_enrol_anyone_else(folds, load):
     counts = Counter()
     for profile, held in folds:

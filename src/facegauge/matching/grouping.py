@@ -73,9 +73,10 @@ class _Groups:
         self.alive, self.sizes = np.ones(count, bool), np.ones(count, int)
         self.unreliable = np.zeros(count, bool) if unreliable is None else np.array(unreliable)
         self.photos = [{each} for each in (range(count) if photos is None else photos)]
-        self.sums = space.prepare(np.array([face.embedding for face in faces]))
+        prepared = space.prepare(np.array([face.embedding for face in faces]))
+        self.sums = prepared.copy()
         self.poorness = np.array([face.poorness for face in faces])  # a sum, like `sums`
-        self.points = space.points(self.sums, self.poorness, np.array([f.magnitude for f in faces]))
+        self.points = space.points(prepared, self.poorness, np.array([f.magnitude for f in faces]))
 
     def neighbours(self, changed: Bools, threshold: float) -> Ints:
         """Pairs (n, 2) of groups that lie near each other, of which at least one has changed.
