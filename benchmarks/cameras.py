@@ -157,17 +157,19 @@ def eight(scratch, gallery, seconds=5 * LOOP):
 
 
 def memory(scratch, gallery, visits=100_000):
-    """While the eight cameras run, stays that were collected earlier are fed to the recorder."""
+    """While the eight cameras run, stays that were collected earlier are written to the log."""
     heads = [head_of(each.name, each / "neutral_front.jpg") for each in PEOPLE]
     stays = [stays_in(gallery, film(standing(head), 2, rate=RATE))[0] for head in heads]
     heading("Visits", "Memory", "Gallery file", "Cameras online")
     with RtspServer(scratch) as server, home_of(gallery, eight_streams(scratch, server)) as home:
         wait_until_online(home)
         log, first = VisitLog(gallery), time.time() - 6 * visits
-        for number in range(1, visits + 1):
-            moment = first + 6 * number
-            stay = replace(stays[number % len(stays)], start=moment, end=moment + 0.5)
-            log.record(stay, replaces=None, gap=5, max_bytes=250_000_000)
+        for number in range(100, visits + 1, 100):
+            with gallery.transaction(write=True):  # so as not to wait for the disk each time
+                for each in range(number - 100, number):
+                    moment = first + 6 * each
+                    stay = replace(stays[each % len(stays)], start=moment, end=moment + 0.5)
+                    log.record(stay, replaces=None, gap=5, max_bytes=250_000_000)
             if number in (visits // 100, visits // 10, visits // 4, visits // 2, visits):
                 sizes = (psutil.Process().memory_info().rss, gallery.path.stat().st_size)
                 online = sum(camera.status.online for camera in home.cameras.values())

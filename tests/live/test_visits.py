@@ -9,7 +9,7 @@ import pytest
 
 from benchmarks.compose import film, played, standing
 from benchmarks.corrections import stays_in
-from facegauge import Gallery, export_gallery
+from facegauge import Gallery, export_gallery, switch_model
 from facegauge.errors import UnknownVisitError
 from facegauge.live import pick
 from facegauge.people.visits.log import VisitLog
@@ -194,6 +194,16 @@ def test_a_rejected_face_is_not_named_again_until_that_is_undone(home, log, came
     assert names() == [None, "Obama"]
     assert log.undo(id) is None
     assert names() == ["Obama", "Obama"]
+
+
+def test_visits_and_look_alikes_outlast_a_switch_of_model(home, log, came, demo):
+    log.label(came("Obama", 300), None)
+    later = came("Biden", 200)
+    switch_model(home.path, "facenet", profile="djl")
+    with Gallery(home.path) as switched:
+        VisitLog(switched).label(later, "Joe")
+        names = [switched.identify(demo[each])[0].name for each in ("obama_1", "obama_2", "biden")]
+    assert names == [None, "Obama", "Joe"]
 
 
 def test_the_command_lists_filters_and_corrects(cli, log, came):
