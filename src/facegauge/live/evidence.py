@@ -14,7 +14,7 @@ import numpy as np
 
 from facegauge.arrays import Floats
 from facegauge.live.settings import TrackerSettings
-from facegauge.matching.match import Probe, Reason
+from facegauge.matching.match import Match, Probe, Reason
 from facegauge.matching.matcher import Comparisons, Matcher
 from facegauge.vision import Face
 
@@ -97,6 +97,7 @@ class Evidence:
     distances: Floats = field(init=False)  # to everyone enrolled, averaged over time
     spreads: Floats = field(init=False)  # averaged likewise
     point: Floats = field(init=False)  # of the averaged embedding
+    match: Match = field(init=False)  # what one photo would read at those distances
     is_stranger: bool = False
     _provisional: bool = False  # the name must pass the naming threshold again
 
@@ -189,6 +190,8 @@ class Evidence:
         if self.distances.size:
             self._decide_name()
         self.is_stranger = self.row is None and not self.is_new and self._is_far_from_everyone()
+        pooled, latest = Comparisons(self.distances, self.spreads), self.observations[-1].probe
+        self.match = self.thresholds.matcher.decide(pooled, latest, self.row)
 
     def _decide_name(self) -> None:
         thresholds = self.thresholds

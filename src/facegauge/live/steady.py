@@ -1,14 +1,13 @@
 """Keeps a face's reading from flickering, and says when it has settled."""
 
 import math
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 
 from facegauge.live.evidence import Evidence
 from facegauge.live.results import Change, Settled
 from facegauge.live.settings import TrackerSettings
 from facegauge.matching.gauge import GREEN_FROM, YELLOW_FROM, Band
 from facegauge.matching.match import Match, Verdict
-from facegauge.matching.matcher import Comparisons
 
 _CONFIDENCE_RANGES = {
     Band.RED: (0.0, math.nextafter(YELLOW_FROM, 0)),
@@ -28,10 +27,8 @@ class Semaphore:
 
     def read(self, evidence: Evidence, time: float) -> Match:
         """What to show now: red without a name, and never red with one."""
-        pooled = Comparisons(evidence.distances, evidence.spreads)
-        latest, row = evidence.observations[-1].probe, evidence.row
-        match = evidence.thresholds.matcher.decide(pooled, latest, row)
-        if row is not None:
+        match = evidence.match
+        if evidence.row is not None:
             band = self._band_of_named(match.confidence, time)
             now = Settled(match.nearest, band, Verdict.KNOWN, None)
         elif evidence.is_stranger:
@@ -42,7 +39,15 @@ class Semaphore:
             self._since = time
         self._showing = now
         low, high = _CONFIDENCE_RANGES[now.band]
-        return replace(match, confidence=min(max(match.confidence, low), high), **asdict(now))
+        confidence = min(max(match.confidence, low), high)
+        return replace(
+            match,
+            name=now.name,
+            confidence=confidence,
+            band=now.band,
+            verdict=now.verdict,
+            reason=now.reason,
+        )
 
     def settle(self, time: float, *, seen: bool) -> Change | None:
         """Settles what is showing, if it has lasted. A withdrawn name takes effect at once."""
