@@ -73,13 +73,16 @@ def test_another_camera_is_diagnosed_and_calibrated_for(gallery, data, tmp_path)
             each.code for each in probe(gallery, name, shifted[name]).findings
         ]
         assert not probe(gallery, name, same[name]).findings
-    before = gauges()
+    before, gallery_profile = gauges(), gallery.profile
     shifted_camera.photograph(volunteers, tmp_path / "both", rng)
     result = calibrate(tmp_path / "both")
     gallery.adopt(result.profile)
     after = gauges()
     assert (after >= 0.67).sum() >= max(27, (before >= 0.67).sum())  # green, of 30
     assert after.mean() > before.mean()
+    # The rule already allows for a poor camera, so neither figure may count it again.
+    assert result.profile.bands.stranger_distance == gallery_profile.bands.stranger_distance
+    assert gauge(0.3, profile=result.profile, photos=3).forecast.missed < 0.05
     assert not result.loosened
 
 

@@ -1,6 +1,7 @@
 """The steps of a fit that need only distances, whether they come from faces or from a log."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -73,7 +74,7 @@ def _limits(
     return EnrolmentLimits(**{name: rounded(value, 3) for name, value in values.items()})
 
 
-def with_stranger_distance(profile: Profile, own: list[Floats]) -> Profile:
+def with_stranger_distance(profile: Profile, own: Sequence[Floats]) -> Profile:
     """It may move out for these faces, but never in: later photos will differ more."""
     bands = bands_of(profile)
     least = bands.stranger_distance

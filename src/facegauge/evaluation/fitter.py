@@ -2,12 +2,11 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from facegauge.arrays import Floats
 from facegauge.evaluation import tail
 from facegauge.evaluation.band_fitting import (
     TYPICAL_GALLERY,
@@ -23,7 +22,7 @@ from facegauge.evaluation.own_distances import measure_own_distances
 from facegauge.evaluation.population import Cohort, Population
 from facegauge.evaluation.tail import rounded
 from facegauge.evaluation.trials import Trial, draw_trials, gallery_sizes, photo_counts
-from facegauge.matching.matcher import STRANGER_RATE, Matcher
+from facegauge.matching.matcher import STRANGER_RATE, Comparisons, Matcher
 from facegauge.matching.profile import MeasuredBands, Profile
 from facegauge.matching.schema import follow
 
@@ -57,7 +56,10 @@ class Fitter:
             self._measured["relatives"] = tail.relatives_curve(*families, base.space)
         self._base, main = base, cohorts[0].homes[0]
         self._main = main.where(~main.probe_only)
-        self._own = _own_pairs(self._main, base)
+        own = list(_own_pairs(self._main, base))
+        self._own = [each.distances for each in own]
+        # The normalisation measures its own stranger distance; one home can only move it out.
+        self._unexplained = [each.distances - each.spreads for each in own] * (len(cohorts) == 1)
         self._largest = gallery_sizes(main.people, cohorts[0].most_people)[-1]
 
     def fit(self, *, lean: bool | None = None) -> tuple[Profile, bool]:
@@ -85,10 +87,9 @@ class Fitter:
                 profile = leaning
         if self._own:
             profile = self._with_gauge(self._with_odds(profile, trials), trials[0])
-            recorded = measure_own_distances(self._main, profile.space)
+            recorded = measure_own_distances(self._main, Matcher(profile=profile).space)
             profile = profile.model_copy(update={"own_distances": recorded})
-        own_pairs = self._own if len(self._cohorts) == 1 else []
-        return with_stranger_distance(profile, own_pairs), bool(lean)
+        return with_stranger_distance(profile, self._unexplained), bool(lean)
 
     def _draw(self, profile: Profile) -> list[list[list[Trial]]]:
         """For each cohort, the trials of each size of gallery and number of photos."""
@@ -162,12 +163,13 @@ class Fitter:
         return with_gauge(profile, self._base, self._own, threshold)
 
 
-def _own_pairs(population: Population, profile: Profile, most: int = 20) -> list[Floats]:
-    """Per person with several photos, the distance within every pair of them."""
-    space = profile.space
-    points = population.points(space)
-    several = (points[rows[:most]] for rows in population.rows if len(rows) > 1)
-    return [space.distances(own, own)[np.triu_indices(len(own), 1)] for own in several]
+def _own_pairs(population: Population, profile: Profile, most: int = 20) -> Iterator[Comparisons]:
+    """Per person with several photos, every pair of them as `verify` would compare it."""
+    matcher = Matcher(profile=profile)
+    points = population.points(matcher.space)
+    for own in (points[rows[:most]] for rows in population.rows if len(rows) > 1):
+        pairs = np.triu_indices(len(own), 1)
+        yield Comparisons(*(each[pairs] for each in matcher.compare(own, own)))
 
 
 def _people_at(place: float) -> float:
