@@ -138,3 +138,21 @@ def test_groups_are_found_for_the_people_at_hand(save, content, column):
 def test_unclear_groups_are_refused(save, content, message):
     with pytest.raises(TableError, match=message):
         read_groups(save(content), ["Ada"])
+
+
+CENTRAL = """Łukasz Michał Małgorzata Żaneta Kamiński Dvořák Jiří Věra Růžena Čapek Kovač Petrović
+Erdős Ştefan"""
+WESTERN = """Hélène Søren Bjørn João Simões Muñoz Iñigo Niccolò Noè Benoît Jürgen Strauß Šimon
+Arnþór Mª Sæther cm³ £5 Ève"""
+
+
+@pytest.mark.parametrize("name", CENTRAL.split())
+def test_central_european_names_are_refused_and_not_garbled(save, name):
+    with pytest.raises(TableError, match="unknown encoding; save it as CSV in UTF-8"):
+        read(save(f"name,eye_x,eye_y\n{name},1,2".encode("cp1250")))
+
+
+@pytest.mark.parametrize("name", WESTERN.split())
+def test_western_names_are_read(save, name):
+    with open_text(save(f"name,x\n{name},1".encode("cp1252"))) as file:
+        assert name in file.read()

@@ -31,8 +31,16 @@ from facegauge.files import StrPath
 _DELIMITERS = "\t;|,"  # a tie goes to the earlier: commas also turn up in numbers and names
 _SAMPLE_LINES = 200
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1251"]  # the likeliest first
-# Any bytes fit a code page. Read in the wrong one, "Иван" is "Èâàí".
-_GARBLED = re.compile(r"[¡-ÿ]{3}|\b[À-ÿ]{2}\b|[а-я][А-Я]")  # noqa: RUF001
+# Any bytes fit a code page. Read in the wrong one, they give spellings that no name has.
+_GARBLED = re.compile(
+    r"""[¡-ÿ]{3} | \b[À-ÿ]{2}\b                               # Èâàí, for Иван
+    | [а-я][А-Я] | [A-Za-z][Ѐ-ӿ] | [Ѐ-ӿ][A-Za-z]              # Latin letters read as Cyrillic
+    | [a-z]{3}[³¹] | [a-z][³¹¿¾¼º][a-z] | \b[ª¼][a-z] | [£¯][a-z]{2}  # Micha³, for Michał
+    | [ìù][a-zšž] | [aiu]è\b | \bÈ[aeiou] | iæ\b | ñ[cdks] | õs\b  # Vìra, for Věra
+    | ø[áéíýšž] | [áéíýšž]ø | è[áíšž] | [áíýšž]è | [a-z]þ[aei]  # Jiøí, for Jiří
+    """,  # noqa: RUF001
+    re.X,
+)
 _SAVE_AS = "save it as CSV in UTF-8"
 _NUMERALS = {
     mark: re.compile(
