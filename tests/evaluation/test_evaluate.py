@@ -6,6 +6,7 @@ from sklearn.metrics import pairwise_distances
 
 from benchmarks.evaluation import synthetic
 from facegauge import FacegaugeError, Labelled, evaluate, evaluation_report
+from facegauge.evaluation.intervals import share
 
 
 @pytest.fixture(scope="module")
@@ -31,7 +32,12 @@ def test_error_rates_are_those_of_all_pairs(faces):
     assert named[-1] > 0.01
     assert "Too many strangers" in result.advice[0]
     assert result.probability is None
-    assert evaluation_report(result).count("<svg") == 7
+    page = evaluation_report(result)
+    assert page.count("<svg") == 7
+    # The verdicts are shown too.
+    caught = share(min(row.strangers_called_stranger for row in result.identification))
+    assert re.search(f"Strangers called stranger, at worst +{caught}", str(result))
+    assert caught in page.partition("Strangers called stranger")[2].partition("</table>")[0]
 
 
 def test_a_table_without_a_profile_is_still_measured(faces):

@@ -113,6 +113,12 @@ class Evaluation:
         rows = [row for row in reversed(self.identification) if row.missed]
         return max(rows, key=lambda r: (r.photos, r.missed and r.missed.value), default=None)
 
+    @property
+    def most_enrolled_called_stranger(self) -> float | None:
+        """The largest share of enrolled people's faces with the verdict `stranger`, at any size."""
+        shares = (row.enrolled_called_stranger for row in self.identification)
+        return max((each for each in shares if each is not None), default=None)
+
     def __str__(self) -> str:
         figures: dict[str, object] = {
             "Ten-fold accuracy": self.ten_fold,
@@ -129,6 +135,11 @@ class Evaluation:
         if row := self.most_missed:
             label = f"Missed, enrolled from {row.photos} photo{'s' * (row.photos > 1)}"
             figures[label] = f"{row.missed}, {row.people:,} enrolled"
+        if (wronged := self.most_enrolled_called_stranger) is not None:
+            figures["Enrolled called stranger, at worst"] = share(wronged)
+        if self.identification:
+            caught = min(each.strangers_called_stranger for each in self.identification)
+            figures["Strangers called stranger, at worst"] = share(caught)
         if self.probability and (cllr := self.probability.cllr):
             figures["Calibration error"] = self.probability.calibration_error
             figures["Cllr"] = f"{cllr.value:.3f} ({cllr.low:.3f} to {cllr.high:.3f})"
