@@ -185,3 +185,19 @@ def test_a_bad_log_names_the_cause(tmp_path, text, problem):
     (tmp_path / "log.csv").write_text(text)
     with pytest.raises(FacegaugeError, match=problem):
         calibrate(tmp_path / "log.csv")
+
+
+@pytest.mark.parametrize(("people", "reach"), [(20, 0), (26, 1), (60, 5)])
+def test_a_size_is_supported_only_as_far_as_the_advice_says(people, reach):
+    result = calibrate(labelled(faces(people)), people=reach + 1)
+    assert not result.forecast.supported
+    assert forecast(result.profile).supported == (reach > 0)
+    said = f"for galleries of up to {reach};" if reach else "too few to prove"
+    assert any(said in sentence for sentence in result.advice)
+
+
+@pytest.mark.parametrize("rows", ["[[0.25, true], [0.75, false]]", "[[0.25, 1], [0.75, 0]]"])
+def test_a_log_may_be_a_json_array_of_rows(rows, tmp_path):
+    (tmp_path / "log.json").write_text(rows)
+    log = read_distance_log(tmp_path / "log.json")
+    assert (log.distance.tolist(), log.same.tolist()) == ([0.25, 0.75], [True, False])

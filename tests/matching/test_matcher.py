@@ -3,6 +3,7 @@
 import json
 import math
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -180,3 +181,37 @@ def test_a_face_that_is_seen_too_badly_is_never_a_stranger():
     assert matcher.match(Probe(-COMMON)).verdict == "stranger"
     turned = matcher.match(Probe(-COMMON, flaw=Reason.TURNED, conclusive=False))
     assert (turned.verdict, turned.reason) == ("unclear", "turned")
+
+
+@pytest.mark.parametrize("kind", [np.float32, np.float64, int])
+def test_a_reading_holds_plain_python_values(kind):
+    reading = Matcher(profile=SFACE, people=9, spacing=np.float32(0.7)).read(kind(0))
+    assert reading
+    values = reading.match, reading.confidence, reading.probability
+    assert list(map(type, values)) == [bool, float, float]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("distance", [math.nan, math.inf, -0.1])
+def test_an_impossible_distance_is_refused_without_a_warning(distance):
+    with pytest.raises(UsageError, match="distance of 0 or more"):
+        gauge(distance)
+
+
+def test_a_shipped_profile_is_found_in_any_case():
+    assert Profile.load("SFace") == SFACE
+
+
+@pytest.fixture(scope="module")
+def loose_format_1():
+    """As `calibrate` once fitted it on adults alone: it would name most toddlers."""
+    fields = json.loads((Path(__file__).parents[1] / "formats/1/sface.json").read_bytes())
+    fields["bands"]["false_matches"] = [[-6, 0.7], [-2, 0.8]]
+    return Profile.parse(json.dumps(fields))
+
+
+@given(enrolled=st.lists(probes(), min_size=1, max_size=3), probe=probes())
+def test_a_format_1_profile_protects_as_the_shipped_one_does(loose_format_1, enrolled, probe):
+    old, shipped = (Matcher(profile=p).against("Ada", enrolled) for p in (loose_format_1, SFACE))
+    assert old.threshold <= shipped.threshold
+    assert old.match(probe).distance == pytest.approx(shipped.match(probe).distance, abs=1e-4)

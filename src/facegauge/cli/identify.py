@@ -156,7 +156,7 @@ def gauge(
     distance: Annotated[
         float | None, typer.Argument(metavar="[DISTANCE]", help="From any face model.")
     ] = None,
-    profile: options.ProfileName = "sface",
+    profile: options.ProfileName = None,
     people: options.People = None,
     photos: options.PhotosEach = None,
     stranger_rate: options.StrangerRate = 0.01,
@@ -168,7 +168,6 @@ def gauge(
 
     sized = distance is None or people is not None or photos is not None
     people, photos = (1 if count is None else count for count in (people, photos))
-    profile = profile or "sface"
     expected = forecast(profile, people=people, photos=photos, stranger_rate=stranger_rate)
     reading = None
     if distance is not None:
@@ -212,7 +211,7 @@ def advise_on(matcher: "Matcher", path: Path) -> None:
     if not matcher.people:
         note(f"Nobody is enrolled in {path} yet; try `facegauge enroll NAME PHOTO...`.")
     elif matcher.is_extrapolated:
-        note(f"With {matcher.people:,} people the stranger rate is extrapolated, not measured.")
+        note(f"With {matcher.people:,} enrolled, the stranger rate is extrapolated, not measured.")
 
 
 def show_photo(result: "IdentifiedPhoto | IdentifiedRow") -> None:

@@ -1,5 +1,6 @@
 """Fits a profile to the user's own labelled faces, or to distances that their app has logged."""
 
+import math
 from dataclasses import replace
 from itertools import takewhile
 from typing import NamedTuple
@@ -9,6 +10,7 @@ import numpy as np
 from facegauge.arrays import Floats, Metric
 from facegauge.errors import FacegaugeError
 from facegauge.evaluation import calibration_advice
+from facegauge.evaluation.band_fitting import bands_of, with_bands
 from facegauge.evaluation.calibration_result import Calibration
 from facegauge.evaluation.dataset import Dataset, Source, log_in, model_of_table, open_dataset
 from facegauge.evaluation.diagnosis import UNPROVEN, Diagnosis, diagnose, unproven_bands
@@ -23,7 +25,7 @@ from facegauge.evaluation.roc import RocCurve
 from facegauge.evaluation.validation import Comparison, validate
 from facegauge.evaluation.verification import USUAL_THRESHOLD
 from facegauge.files import StrPath
-from facegauge.matching.forecast import check_size, forecast
+from facegauge.matching.forecast import check_size, forecast, measurable_gallery
 from facegauge.matching.matcher import STRANGER_RATE, Strangers
 from facegauge.matching.profile import FixedBands, MeasuredBands, Profile
 from facegauge.models.spec import ModelSpec
@@ -130,6 +132,9 @@ def _from_faces(
     if fitted is None:
         _check_separation(pairs, faces.source)
         fitted, lean = Fitter([Cohort([population])], base, rng).fit()
+        if not lean:  # a gallery can be drawn long before its stranger rate can be seen
+            seen = measurable_gallery(math.comb(population.people, 2))
+            fitted = with_bands(fitted, measured_people=min(seen, bands_of(fitted).measured_people))
         validation = validate(population, before, base, rng, lean=lean)
         if dataset.profile:
             loosened = calibration_advice.loosened(before, fitted, population)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from facegauge.evaluation.band_fitting import bands_of
 from facegauge.evaluation.calibration_result import Calibration
 from facegauge.evaluation.intervals import share
 from facegauge.evaluation.labelled import Labelled
@@ -84,10 +85,17 @@ def _standing_of_faces(result: Calibration) -> Iterator[str]:
             "kept, or tightened where they ask for it. The gauge and the probability are adapted."
         )
     rests = f"the profile {result.leans_on}" if result.leans_on else "a cautious extrapolation"
-    if result.proven_people:
+    measured = 0 if result.leans_on else bands_of(result.profile).measured_people
+    if measured or result.proven_people:
+        confirmed = (
+            f"The people left out of the fit confirm it for up to {result.proven_people:,}."
+            if result.proven_people
+            else "The people left out of the fit are too few to confirm it."
+        )
         yield (
-            f"{people} prove the stranger rate of {rate} for galleries of up to "
-            f"{result.proven_people:,}; for larger ones it rests on {rests}."
+            f"{people} support a stranger rate of {rate} for galleries of up to "
+            f"{max(measured, result.proven_people):,}; for larger ones it rests on {rests}. "
+            + confirmed
         )
     else:
         yield f"{people} are too few to prove a stranger rate of {rate}; it rests on {rests}."

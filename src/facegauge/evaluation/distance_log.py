@@ -226,7 +226,7 @@ def _row_comparison(table: Table, row: Row, keys: _Keys) -> _Comparison:
 
 def _json_comparisons(path: StrPath) -> Iterator[_Comparison]:
     records = (
-        (place or f"item {number}", record)
+        (place or f"item {number}", _as_record(record))
         for place, value in json_values(path)
         for number, record in enumerate(value if isinstance(value, list) else [value], 1)
     )
@@ -241,6 +241,13 @@ def _json_comparisons(path: StrPath) -> Iterator[_Comparison]:
             raise TableError(f"{path}, {place}: expected a record like {shape}") from error
         except ValueError as error:
             raise TableError(f"{path}, {place}: {error}") from error
+
+
+def _as_record(row: Any) -> Any:
+    """A row like [0.41, true] or [0.41, 1] as a record. No embedding has only two such values."""
+    if isinstance(row, list) and len(row) == 2 and isinstance(row[1], int):
+        return {"distance": row[0], "same": row[1]}
+    return row
 
 
 def _record_comparison(record: Any, keys: _Keys) -> _Comparison:

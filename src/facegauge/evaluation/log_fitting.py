@@ -9,8 +9,8 @@ from facegauge.evaluation.distance_log import DistanceLog, own_by_person
 from facegauge.evaluation.odds import fit_pair_odds
 from facegauge.evaluation.own_distances import summarise_own_distances
 from facegauge.evaluation.pairs import Pairs
-from facegauge.matching.forecast import FALSE_MATCHES_TO_SEE
-from facegauge.matching.matcher import STRANGER_RATE, Matcher
+from facegauge.matching.forecast import measurable_gallery
+from facegauge.matching.matcher import Matcher
 from facegauge.matching.profile import MeasuredBands, Profile
 from facegauge.matching.schema import follow
 
@@ -31,7 +31,7 @@ def fit_log(log: DistanceLog, pairs: Pairs, base: Profile) -> Profile:
         lowered = tuple((x, tail.rounded(y - excess)) for x, y in theirs)
         profile = with_bands(base, false_matches=lowered) if excess else base
     else:
-        reach = int(log.couples * STRANGER_RATE / FALSE_MATCHES_TO_SEE)
+        reach = measurable_gallery(log.couples)
         bands = band_fitting.first_bands(curve, tail.rounded(float(others.mean())), reach)
         odds = fit_pair_odds(bands.odds, pairs, ridge=0.05 / len(own))
         if log.names is None:

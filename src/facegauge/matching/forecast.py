@@ -11,11 +11,12 @@ from facegauge.matching.gauge import GREEN_FROM, YELLOW_FROM
 from facegauge.matching.match import Reading
 from facegauge.matching.matcher import STRANGER_RATE, STRANGER_SHARE, Matcher, Strangers
 from facegauge.matching.profile import FixedBands, MeasuredBands, OwnDistances, Profile
+from facegauge.models.registry import DEFAULT_MODEL
 
 MANY_MISSED = 0.1
 _MOST = 10**9  # people or photos
 _Z = 1.96  # for a 95% interval
-FALSE_MATCHES_TO_SEE = 3  # seeing none where three were due is a one in twenty chance
+_FALSE_MATCHES_TO_SEE = 3  # seeing none where three were due is a one in twenty chance
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,7 +106,7 @@ class GaugeReading(Reading):
 
 
 def forecast(
-    profile: StrPath | Profile = "sface",
+    profile: StrPath | Profile | None = None,
     *,
     people: int = 1,
     photos: int = 1,
@@ -114,7 +115,8 @@ def forecast(
     """The threshold, the misses to expect and a fixed gauge, for a gallery of a given size.
 
     Args:
-        profile: A shipped profile's name ("sface", "djl", "dlib"), a profile's file, or a Profile.
+        profile: A shipped profile's name ("sface", "djl", "dlib"), a profile's file, or a Profile;
+            by default that of the default model.
         people: How many people will be enrolled.
         photos: How many photos each of them will have. It changes only the misses.
         stranger_rate: At most this share of strangers may get a name.
@@ -131,7 +133,7 @@ def forecast(
         GaugeConstants(strong=0.3, reject=0.65, threshold=0.6)
     """
     check_size(people, photos)
-    profile = Profile.load(profile)
+    profile = _chosen(profile)
     matcher = Matcher(profile=profile, people=people, strangers=Strangers(rate=stranger_rate))
     bands, threshold = profile.bands, matcher.threshold
     if isinstance(bands, FixedBands):
@@ -171,7 +173,7 @@ def forecast(
 def gauge(
     distance: float,
     *,
-    profile: StrPath | Profile = "sface",
+    profile: StrPath | Profile | None = None,
     people: int = 1,
     photos: int = 1,
     stranger_rate: float = STRANGER_RATE,
@@ -181,7 +183,8 @@ def gauge(
 
     Args:
         distance: From a face to the nearest enrolled person.
-        profile: A shipped profile's name ("sface", "djl", "dlib"), a profile's file, or a Profile.
+        profile: A shipped profile's name ("sface", "djl", "dlib"), a profile's file, or a Profile;
+            by default that of the default model.
         people: How many people are enrolled; 1 for comparing two photos.
         photos: How many photos the nearest person has.
         stranger_rate: At most this share of strangers get a name.
@@ -198,11 +201,11 @@ def gauge(
         >>> gauge(0.40, profile="djl").band
         <Band.GREEN: 'green'>
     """
-    profile = Profile.load(profile)
+    profile = _chosen(profile)
     expected = forecast(profile, people=people, photos=photos, stranger_rate=stranger_rate)
     strangers = Strangers(rate=stranger_rate, share=stranger_share)
     matcher = Matcher(profile=profile, people=people, strangers=strangers)
-    reading = matcher.read(float(distance), photos=photos)
+    reading = matcher.read(distance, photos=photos)
     values = {each.name: getattr(reading, each.name) for each in fields(reading)}
     return GaugeReading(**values, threshold=expected.threshold, forecast=expected)
 
@@ -212,6 +215,11 @@ def gauge_through(*, strong: float, threshold: float) -> GaugeConstants:
     return GaugeConstants(strong, strong + (threshold - strong) / (1 - YELLOW_FROM), threshold)
 
 
+def measurable_gallery(couples: int) -> int:
+    """The largest gallery whose stranger rate this many couples of strangers can show."""
+    return int(couples * STRANGER_RATE / _FALSE_MATCHES_TO_SEE)
+
+
 def check_size(people: int, photos: int) -> None:
     """Raises UsageError unless both are sensible counts."""
     for name, count in (("people", people), ("photos", photos)):
@@ -219,12 +227,17 @@ def check_size(people: int, photos: int) -> None:
             raise UsageError(f"expected 1 to {_MOST:,} {name}, got {count}")
 
 
+def _chosen(profile: StrPath | Profile | None) -> Profile:
+    assert DEFAULT_MODEL.profile
+    return Profile.load(profile or DEFAULT_MODEL.profile)
+
+
 def _beyond_the_data(bands: MeasuredBands, people: int, rate: float) -> str | None:
     """A tenth of the rate asks as much of the data as ten times the people do."""
     reach = int(bands.measured_people * rate / STRANGER_RATE + 1e-9)
     if people <= reach:
         return None
-    pairs = FALSE_MATCHES_TO_SEE * people / rate
+    pairs = _FALSE_MATCHES_TO_SEE * people / rate
     needed = max(math.sqrt(2 * pairs), 1.25 * people * STRANGER_RATE / rate)
     covered = f"galleries of up to {reach:,}" if reach else "no gallery at all"
     return (

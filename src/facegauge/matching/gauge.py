@@ -6,8 +6,6 @@ from enum import StrEnum
 
 import numpy as np
 
-from facegauge.errors import UsageError
-
 YELLOW_FROM, GREEN_FROM = 0.33, 0.67
 
 
@@ -34,8 +32,6 @@ class Gauge:
     confidences: tuple[float, ...]  # at those distances, falling from 1 to 0
 
     def confidence(self, distance: float) -> float:
-        if not 0 <= distance < math.inf:
-            raise UsageError(f"expected a distance of 0 or more, got {distance}")
         confidence = float(np.interp(distance, self.distances, self.confidences))
         match = distance <= self.threshold
         if YELLOW_FROM in self.confidences:

@@ -158,6 +158,9 @@ class Matcher:
 
     def read(self, distance: float, *, photos: int = 1) -> Reading:
         """The meaning of a distance between good pictures of adults, `photos` of them enrolled."""
+        distance = float(distance)
+        if not 0 <= distance < math.inf:
+            raise UsageError(f"expected a distance of 0 or more, got {distance}")
         ruled_out = bool(self.rules_out(Comparisons(np.array(distance), np.array(0.0))))
         return self._reading(distance, self.probability(distance, photos=photos), ruled_out, None)
 
@@ -184,7 +187,7 @@ class Matcher:
         # For ordinary faces the threshold keeps the odds even. This does so for the rest.
         log_odds = np.where(distances <= self.threshold, np.maximum(log_odds, 0), log_odds)
         log_odds += math.log((1 - self.strangers.share) / self.strangers.share)
-        probability: Floats = np.exp(-np.logaddexp(0, -log_odds))
+        probability: Floats = np.exp(-np.logaddexp(0, -log_odds, dtype=np.float64))
         return probability
 
     def odds_terms(
@@ -203,7 +206,7 @@ class Matcher:
     def _reading(
         self, distance: float, stated: Floats | None, ruled_out: bool, flaw: Reason | None
     ) -> Reading:
-        confidence, match = self.gauge.confidence(distance), distance <= self.threshold
+        confidence, match = self.gauge.confidence(distance), bool(distance <= self.threshold)
         verdict = Verdict.KNOWN if match else Verdict.STRANGER if ruled_out else Verdict.UNCLEAR
         reason = (flaw or Reason.BORDERLINE) if verdict is Verdict.UNCLEAR else None
         probability = None if stated is None else float(stated)
@@ -232,7 +235,7 @@ class Matcher:
         limits = [follow(bands.false_matches, self._log_rate), bands.odds.even(max(1, self.people))]
         if bands.relatives:  # a stranger has about one close relative, however large the gallery
             limits.append(follow(bands.relatives, math.log10(self.strangers.rate)))
-        return max(min(limits) - self.margin, _LEAST_THRESHOLD * bands.spacing)
+        return float(max(min(limits) - self.margin, _LEAST_THRESHOLD * bands.spacing))
 
     @property
     def stranger_distance(self) -> float:

@@ -5,7 +5,6 @@ import math
 import os
 import re
 from functools import cache
-from pathlib import Path
 from typing import Annotated, Literal, Self
 
 import numpy as np
@@ -13,7 +12,7 @@ from pydantic import Field, model_validator
 
 from facegauge.arrays import Metric
 from facegauge.errors import ProfileError
-from facegauge.files import StrPath, write_file
+from facegauge.files import StrPath, path_of, write_file
 from facegauge.formats import JsonFormat
 from facegauge.matching.migrations import to_format_2
 from facegauge.matching.normalisation import Normalisation
@@ -172,10 +171,10 @@ class Profile(ProfilePart):
         """
         if isinstance(source, Profile):
             return source
-        if isinstance(source, str) and source in SHIPPED:
-            return _shipped(source)
+        if isinstance(source, str) and source.lower() in SHIPPED:
+            return _shipped(source.lower())
         try:
-            with Path(source).open("rb") as file:
+            with path_of(source).open("rb") as file:
                 return cls.parse(file.read(_MAX_BYTES), os.fspath(source))
         except OSError as error:
             raise ProfileError(
