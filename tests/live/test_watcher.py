@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 
 from benchmarks.compose import Placed, Score, crossing, film, head_of, played, standing, watched
+from benchmarks.corrections import at_night
 from facegauge import Photo, watch
 from facegauge.errors import UsageError
 from facegauge.live import Watcher, pick
@@ -223,3 +224,9 @@ def test_a_stranger_who_walks_up_is_reported_within_a_second_of_being_clearly_se
     clear = next(time for time, face in seen if face.box.y1 - face.box.y0 >= 70)
     late = [face.settled.verdict for time, face in seen if time >= clear + 1]
     assert set(late) == {"stranger"}
+
+
+def test_a_face_in_a_dark_and_grainy_video_is_followed(gallery, data):
+    takes = at_night(islice(played(data / "clips/A/yes.mkv"), 0, None, 3), 0.3, 5, 0.62)
+    frames = frames_of(gallery, takes)
+    assert sum(not face.held for frame in frames for face in frame.faces) >= 0.7 * len(frames)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
 from facegauge.live.candidates import Candidate
@@ -13,6 +14,7 @@ from facegauge.vision import Box, DetectedFace, FaceFinder, Photo
 from facegauge.vision.detector import Detection
 
 _WINDOW_SIDES = (256, 512)  # pixels; few, since each size needs a compiled detector
+_DIM_GAIN, _DIM_BLUR = 2.5, 1.0  # a factor, and pixels
 _WINDOW_MARGIN = 64  # pixels around a change, since only part of a face may have moved
 
 
@@ -43,22 +45,33 @@ class FrameDetector:
 
     def candidates(
         self, finder: FaceFinder, photo: Photo, time: float, expected: Sequence[Candidate]
-    ) -> list[Candidate]:
-        """The faces in a frame's zone, given where they last were."""
+    ) -> tuple[list[Candidate], Photo]:
+        """The faces in a frame's zone, given where they last were, and the picture that shows them.
+
+        That is the frame itself or, in a dim scene, a brighter and smoother copy. The copy is only
+        for finding faces: the stranger rate was measured on pictures as cameras give them.
+        """
         left, top, right, bottom = self._settings.zone
         width, height = photo.size
         zone = Box(*map(round, (left * width, top * height, right * width, bottom * height)))
-        found = self._find(finder, photo, time, expected)
-        return [each for each in found if zone.holds(each.box.centre)]
+        is_dim = (self._scanned if expected and self._scanned else Scene.of(photo)).is_dim
+        view = _brightened(photo) if is_dim else photo
+        found = self._find(finder, photo, view, time, expected)
+        return [each for each in found if zone.holds(each.box.centre)], view
 
     def _find(
-        self, finder: FaceFinder, photo: Photo, time: float, expected: Sequence[Candidate]
+        self,
+        finder: FaceFinder,
+        photo: Photo,
+        view: Photo,
+        time: float,
+        expected: Sequence[Candidate],
     ) -> list[Candidate]:
         settings = self._settings
         if time - self._last_scan < (
             settings.busy_scan_interval if expected else settings.scan_interval
         ):
-            followed = [last.followed_to(photo, settings.unchanged_patch) for last in expected]
+            followed = [last.followed_to(view, settings.unchanged_patch) for last in expected]
             if None not in followed:
                 return [each for each in followed if each]
         scene = Scene.of(photo)
@@ -66,7 +79,7 @@ class FrameDetector:
         if scene.is_dark:
             return []
         self._last_scan = time
-        found = self._scan(finder, photo, expected)
+        found = self._scan(finder, view, expected)
         interval = self._search_interval(photo, found, expected)
         if interval is None or not (change := self._change(scene, self._searched)):
             return found
@@ -74,7 +87,7 @@ class FrameDetector:
             self._search_waits = True
             return found
         self._last_search, self._searched = time, scene
-        return self._search(finder, photo, change, found)
+        return self._search(finder, view, change, found)
 
     def _change(self, scene: Scene, earlier: Scene | None) -> Box | None:
         return scene.change_since(earlier, self._settings.motion_level, self._settings.zone)
@@ -118,6 +131,11 @@ class FrameDetector:
             scanned = (each.detection for each in same if each.is_sure(self._settings))
             found.append(Candidate.of(photo, next(scanned, _detection_of(face)), face))
         return found
+
+
+def _brightened(photo: Photo) -> Photo:
+    pixels = cv2.GaussianBlur(cv2.convertScaleAbs(photo.pixels, alpha=_DIM_GAIN), (5, 5), _DIM_BLUR)
+    return Photo.from_array(np.asarray(pixels, np.uint8), order="RGB")
 
 
 def _locate_near(finder: FaceFinder, photo: Photo, change: Box) -> list[DetectedFace]:

@@ -13,6 +13,7 @@ from facegauge.vision import Box, Photo
 _CELLS = 80  # along the long side
 _SAMPLES = 4  # pixels averaged along each side of a cell, which evens out the sensor's noise
 _DARK = 20  # grey level
+_DIM = 100  # grey level; a scene with nothing brighter is mostly grain to the detector
 _LEAST_LEVEL = 4  # grey levels; a smaller change is noise even in the dark
 
 
@@ -44,6 +45,11 @@ class Scene:
     def is_dark(self) -> bool:
         """Whether nothing at all is lit, as in a camera's first frames."""
         return bool(self.cells.max() < _DARK)
+
+    @property
+    def is_dim(self) -> bool:
+        """Whether something is lit, but nothing well."""
+        return bool(_DARK <= self.cells.max() < _DIM)
 
     def change_since(
         self, earlier: "Scene | None", level: int, zone: Zone = WHOLE_FRAME

@@ -11,7 +11,7 @@ from facegauge.live.detection import FrameDetector
 from facegauge.live.evidence import Evidence, Observation, TrackThresholds
 from facegauge.live.track import Track
 from facegauge.people.identify import probe_of
-from facegauge.vision import FaceFinder, Photo
+from facegauge.vision import Face, FaceFinder, Photo
 
 
 class _Unmatched(NamedTuple):
@@ -46,14 +46,15 @@ class Tracker:
     def update(self, finder: FaceFinder, photo: Photo, time: float) -> None:
         """Moves the tracks on to this frame, and starts one for each newcomer."""
         expected = [track.candidate for track in self.tracks if not track.hidden]
-        candidates = self._detector.candidates(finder, photo, time, expected)
-        continuing = self._assign_by_pixels(candidates, photo, time)
+        candidates, view = self._detector.candidates(finder, photo, time, expected)
+        continuing = self._assign_by_pixels(candidates, view, time)
         missing, unmatched = list(self.tracks), []
         for candidate in candidates:
             track, observation = continuing.get(candidate), None
             if track.needs_observation(candidate, time) if track else self._may_be_face(candidate):
                 covered = any(each.overlaps(candidate) for each in continuing if each != candidate)
-                observation = self._observe(finder, photo, candidate, time, covered=covered)
+                if face := candidate.face or finder.confirm(view, candidate.detection):
+                    observation = self._observe(finder.describe(photo, face), time, covered=covered)
             if observation and not (track and track.matches(observation, jump=False)):
                 unmatched.append(_Unmatched(candidate, observation, track))
             elif track:
@@ -128,17 +129,10 @@ class Tracker:
     def _is_large(self, candidate: Candidate) -> bool:
         return candidate.detection.side >= self._settings.min_face
 
-    def _observe(
-        self, finder: FaceFinder, photo: Photo, candidate: Candidate, time: float, *, covered: bool
-    ) -> Observation | None:
-        """Runs the recogniser; None if the candidate turns out not to be a face."""
-        face = candidate.face or finder.confirm(photo, candidate.detection)
-        if face is None:
-            return None
-        described = finder.describe(photo, face)
+    def _observe(self, face: Face, time: float, *, covered: bool) -> Observation:
         weak = covered or face.is_side_view or not face.mesh_fits
-        observation = Observation.of(self.thresholds, probe_of(described), time, weak=weak)
-        return replace(observation, face=described)
+        observation = Observation.of(self.thresholds, probe_of(face), time, weak=weak)
+        return replace(observation, face=face)
 
     def _start_tracks(self, newcomers: list[_Unmatched], missing: list[Track], time: float) -> None:
         """Starts tracks, and hides the missing ones that could be mistaken for someone in view."""
