@@ -9,7 +9,7 @@ import sys
 
 from scripts.datasets import DATA, MODELS
 
-TIMINGS = ("speed", "features", "scale", "http_overhead", "watch speed")
+TIMINGS = ("speed", "features", "scale", "http_overhead", "watch speed", "cameras")
 ACCURACY = (
     "recognition",
     "detection",
@@ -17,6 +17,7 @@ ACCURACY = (
     "doctor",
     "shifted_camera",
     "constants",
+    "corrections",
     "facenet",
 )
 
