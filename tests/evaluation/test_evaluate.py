@@ -37,7 +37,7 @@ def test_error_rates_are_those_of_all_pairs(faces):
     # The verdicts are shown too.
     caught = share(min(row.strangers_called_stranger for row in result.identification))
     assert re.search(f"Strangers called stranger, at worst +{caught}", str(result))
-    assert caught in page.partition("Strangers called stranger")[2].partition("</table>")[0]
+    assert f"would catch at least <b>{caught}</b>" in page
 
 
 def test_a_table_without_a_profile_is_still_measured(faces):
@@ -97,7 +97,7 @@ def test_a_tiny_gallery_gets_an_honest_report(gallery, orl):
     assert "&lt;script&gt;x" in page
     assert str(orl) not in page
     assert page.count('src="data:image/jpeg') == 12
-    assert not re.search(r'(src|href)="(?!data:|#)', page)
+    assert not re.search(r'(src|(?<!<a )href)="(?!data:|#)', page)  # it loads nothing
     assert "image/jpeg" not in evaluation_report(result, faces=False)
 
 

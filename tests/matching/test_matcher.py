@@ -215,3 +215,7 @@ def test_a_format_1_profile_protects_as_the_shipped_one_does(loose_format_1, enr
     old, shipped = (Matcher(profile=p).against("Ada", enrolled) for p in (loose_format_1, SFACE))
     assert old.threshold <= shipped.threshold
     assert old.match(probe).distance == pytest.approx(shipped.match(probe).distance, abs=1e-4)
+
+
+def test_a_format_1_profile_foresees_the_misses_of_its_new_distances(loose_format_1):
+    assert gauge(0.5, profile=loose_format_1).forecast.missed == gauge(0.5).forecast.missed

@@ -39,6 +39,8 @@ def test_answers_are_the_command_lines(client, cli, gallery, enrolled, demo, two
     verified = client.post("/api/verify", files=files(a, b)).json()
     assert [verified | {"error": None}] == line("verify", a, b)
     assert [client.get("/api/gauge?distance=0.5").json()] == line("gauge", 0.5)
+    constants = client.get("/api/gauge?people=50&stranger_rate=0.001").json()
+    assert [constants] == line("gauge", "--people", 50, "--stranger-rate", 0.001)
     assert client.get("/api/people").json() == line("people")
     photos = client.get("/api/photos?name=barack").json()
     assert [photo | {"error": None} for photo in photos] == line("people", "barack")

@@ -45,7 +45,8 @@ def _protect(fields: Fields, shipped: Fields) -> None:
     curves = bands["false_matches"], shipped["bands"]["false_matches"]
     lowest = {x: min(follow(curve, x) for curve in curves) for x, _ in (*curves[0], *curves[1])}
     gauge = {key: bands[key] for key in ("strong", "green", "reject")}
-    fields |= {key: shipped[key] for key in ("centre", "nuisance_directions", "normalisation")}
+    taken = "centre", "nuisance_directions", "normalisation", "own_distances"
+    fields |= {key: shipped[key] for key in taken}
     fields["bands"] = shipped["bands"] | gauge | {"false_matches": _rising(lowest)}
 
 

@@ -21,7 +21,7 @@ from facegauge.reports.page import (
 )
 from facegauge.reports.portraits import portrait_uri
 
-_RIVALS = ((ARTICLE, "article", CONTRAST), (BALANCED, "balanced", ACCENT))
+_RIVALS = ((ARTICLE, "published", CONTRAST), (BALANCED, "balanced", ACCENT))
 _MOST_BARS = 30
 
 

@@ -8,7 +8,7 @@ from PIL import Image
 
 from facegauge.errors import UsageError
 from facegauge.matching import forecast
-from facegauge.matching.forecast import GaugeReading
+from facegauge.matching.forecast import Forecast, GaugeReading
 from facegauge.people.identify import probe_of
 from facegauge.people.results import IdentifiedPhoto, Verification
 from facegauge.people.verify import compare, photo_side
@@ -61,15 +61,27 @@ async def verify(service: Served, uploads: Uploads) -> Verification:
 
 
 @router.get("/gauge")
-async def gauge(service: Served, distance: float, people: int = 1, photos: int = 1) -> GaugeReading:
-    """What a distance means under the gallery's profile, in a gallery of `people`."""
+async def gauge(
+    service: Served,
+    distance: float | None = None,
+    people: int = 1,
+    photos: int = 1,
+    stranger_rate: float | None = None,
+) -> GaugeReading | Forecast:
+    """What a distance means under the gallery's profile, in a gallery of `people`.
+
+    Without a distance, the constants for such a gallery.
+    """
     matcher = await service.run(service.gallery.matcher)
+    rate = matcher.strangers.rate if stranger_rate is None else stranger_rate
+    if distance is None:
+        return forecast.forecast(matcher.profile, people=people, photos=photos, stranger_rate=rate)
     return forecast.gauge(
         distance,
         profile=matcher.profile,
         people=people,
         photos=photos,
-        stranger_rate=matcher.strangers.rate,
+        stranger_rate=rate,
         stranger_share=matcher.strangers.share,
     )
 

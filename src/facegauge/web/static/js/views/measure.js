@@ -72,7 +72,9 @@ function showReport({ name, title, report, html }) {
   const dialog = openDialog(title, download);
   set(download, { href: urlOf(report, dialog.signal), download: `facegauge-${name}.html` });
   // The frame may run no script, and has a policy of its own that lets the report style itself.
-  const frame = h("iframe", { title, src: "/static/report.html", sandbox: "allow-same-origin" });
+  // No scripts; only a link to a source may open a tab.
+  const sandbox = "allow-same-origin allow-popups allow-popups-to-escape-sandbox";
+  const frame = h("iframe", { title, src: "/static/report.html", sandbox });
   frame.onload = () => {
     const theme = document.documentElement.dataset.theme;
     set(frame.contentDocument.documentElement, { "data-theme": theme }).innerHTML = html;
