@@ -10,7 +10,7 @@ from rich.text import Text
 from facegauge.cli.output import encodable, meter, show, styled
 from facegauge.live import Change, Event, Frame, TrackedFace, Video
 from facegauge.matching.gauge import Band
-from facegauge.matching.match import label
+from facegauge.matching.match import describe, label
 
 _NEAREST_SHOWN = 5
 
@@ -46,11 +46,16 @@ class Screen:
         self._anyone = True
         left = event.event is Change.LEFT
         verb = "is now" if event.event is Change.CHANGED else f"{event.event}{'' if left else ','}"
+        state = str(event.band)
+        if event.name is None:  # always red, so the verdict is what changes
+            verdict = describe(event.verdict, event.reason)
+            state = f"{state} ({verdict})" if event.event is Change.ARRIVED else verdict
+            state = "a stranger" if state == "stranger" else state
         show(
             styled(f"{_clock(event.time):>9}  #{event.track} ", "dim"),
-            styled(label(event.name, event.verdict, event.reason), "bold"),
+            styled(event.name or "unknown", "bold"),
             f" {verb}",
-            styled("" if left else f" {event.band}", event.band),
+            styled("" if left else f" {state}", event.band),
         )
 
     def _view(self) -> Group:
