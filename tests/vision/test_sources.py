@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from facegauge.evaluation.labelled_photos import embed_photos, photos_by_person
-from facegauge.vision.sources import expand
+from facegauge.evaluation.labelled_photos import embed_photos
+from facegauge.vision.sources import expand, photos_by_person
 
 
 @pytest.fixture
@@ -48,6 +48,17 @@ def test_links_are_followed_but_not_upwards_or_in_circles(people):
     for name in ("up", "here", "loop"):
         (people / name).symlink_to(links[name])
     assert listed(people) == [("Ada", "Ada.jpg"), ("Ada", "holiday.jpg"), ("Bob", "Bob.jpg")]
+
+
+def test_no_link_is_followed_into_another_persons_folder(people, cli):
+    (people / "Bob" / "old").mkdir()
+    (people / "Bob" / "Bob.jpg").rename(people / "Bob" / "old" / "Bob.jpg")
+    for link, target in {"Ada/bob": "../Bob", "Ada/old": "../Bob/old", "Alias": "Ada"}.items():
+        (people / link).symlink_to(target)
+    assert listed(people) == [("Ada", "Ada.jpg"), ("Bob", "Bob.jpg")]
+    lines = cli("enroll", "--from", people, "--json").lines
+    assert [(line["name"], Path(line["file"]).name) for line in lines] == listed(people)
+    assert len(list(expand(people / "Ada"))) == 2  # as a plain album, it holds both
 
 
 def test_other_files_count_on_request(people):

@@ -14,7 +14,7 @@ from facegauge.arrays import Floats, unit
 from facegauge.errors import PhotoError, UsageError
 from facegauge.files import StrPath
 from facegauge.vision import Face, FaceFinder, Photo, PhotoSource, dominant
-from facegauge.vision.sources import Photos, by_person, each_photo, expand
+from facegauge.vision.sources import Photos, each_photo, photos_by_person
 
 _MOST_REASONS = 3
 _ORDINARY = 0.08  # a percentile this near the middle is no reason
@@ -98,8 +98,7 @@ class AnimalMatcher:
         Yields:
             For each photo, the person's name and the face or error.
         """
-        photos = [(name, file) for name, path in by_person(folder) for file in expand(path)]
-        names, files = zip(*photos, strict=True)
+        names, files = zip(*photos_by_person(folder), strict=True)
         return zip(names, self.find_faces(files), strict=True)
 
     def match_faces(self, faces: Iterable[Face | PhotoError]) -> Resemblance:

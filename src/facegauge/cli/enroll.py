@@ -114,28 +114,34 @@ def _command_for(name: str, choice: "Choice") -> str:
 
 
 def _people_in(root: Path) -> tuple[list[tuple[str, list[str]]], list["Enrolment"]]:
-    """Each person's folder, and a failed enrolment for each folder whose name is no person's."""
+    """Each person's files, and a failed enrolment for each folder whose name is no person's."""
+    from facegauge.live.address import is_video
     from facegauge.people.album_folders import is_unnamed
     from facegauge.people.enrolment import EnrolledPhoto, Enrolment
     from facegauge.people.examining import Skip
     from facegauge.people.names import folder_fault
-    from facegauge.vision.sources import by_person
+    from facegauge.vision.sources import files_by_person
 
     people, misnamed = [], []
-    folders = by_person(root)
-    named = [(name, folder) for name, folder in folders if not is_unnamed(name)]
+    folders = files_by_person(root, also=is_video)
+    named = [(name, files) for name, files in folders if not is_unnamed(name)]
     if not named:
         raise UsageError(f"{root}: first rename the folder of each person who has agreed")
     if left := len(folders) - len(named):
         note(f"Left out: {count(left, 'folder')} from `discover` without a name.")
-    for name, folder in named:
+    for name, files in named:
         if fault := folder_fault(name):
             line = EnrolledPhoto(
-                file=folder, name=name, kept=False, code=Skip.UNREADABLE, reason=fault, error=fault
+                file=str(root / name),
+                name=name,
+                kept=False,
+                code=Skip.UNREADABLE,
+                reason=fault,
+                error=fault,
             )
             misnamed.append(Enrolment(name, [line], 0))
         else:
-            people.append((name, [folder]))
+            people.append((name, sorted(files, key=is_video)))
     return people, misnamed
 
 

@@ -9,7 +9,7 @@ from facegauge.arrays import Metric
 from facegauge.errors import FacegaugeError, UsageError
 from facegauge.evaluation.distance_log import DistanceLog, read_distance_log
 from facegauge.evaluation.labelled import Labelled
-from facegauge.evaluation.labelled_photos import embed_photos, photos_by_person
+from facegauge.evaluation.labelled_photos import embed_photos
 from facegauge.evaluation.labelled_tables import read_embeddings
 from facegauge.evaluation.pair_list import PairList
 from facegauge.files import StrPath
@@ -22,6 +22,7 @@ from facegauge.people.gallery import Gallery
 from facegauge.people.profiles import profile_for
 from facegauge.progress import Progress
 from facegauge.vision import FaceFinder
+from facegauge.vision.sources import photos_by_person
 
 Source = (
     StrPath | Gallery | Labelled | DistanceLog

@@ -17,12 +17,6 @@ from facegauge.vision import DetectedFace, FaceFinder, Photo, dominant
 from facegauge.vision.batch import apply
 from facegauge.vision.crop import crop_of
 from facegauge.vision.decode import NO_PHOTOS
-from facegauge.vision.sources import by_person, expand
-
-
-def photos_by_person(root: StrPath) -> list[tuple[str, str]]:
-    """The person and path of every photo. A folder that gives none stands in their place."""
-    return [(name, file) for name, folder in by_person(root) for file in expand(folder)]
 
 
 def embed_photos(

@@ -3,7 +3,7 @@
 import errno
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import cast
@@ -46,15 +46,23 @@ def file_of(source: PhotoSource) -> str | None:
     return os.fspath(source) if isinstance(source, str | os.PathLike) else None
 
 
-def expand(path: StrPath, *, also: Callable[[str], bool] | None = None) -> Iterator[str]:
+def expand(
+    path: StrPath, *, also: Callable[[str], bool] | None = None, homes: Container[Path] = ()
+) -> Iterator[str]:
     """A file as given, or the photos at any depth in a folder, in order of name.
 
     Other files in the folder count too if `also` accepts their path. A folder that has none, or
-    cannot be listed, is yielded itself and so fails as a photo.
+    cannot be listed, is yielded itself and so fails as a photo. `homes` are the real paths of
+    people's folders: no link is followed from one of them into another.
     """
     given, empty = os.fspath(path), True
     if os.path.isdir(given):  # noqa: PTH112 (Path would respell what the user gave)
-        for file in _walk(given, also, _around(Path(given).absolute().parent), set()):
+        own = _real(given)
+
+        def is_others(folder: Path) -> bool:
+            return next((each for each in (folder, *folder.parents) if each in homes), own) != own
+
+        for file in _walk(given, also, is_others, _around(Path(given).absolute().parent), set()):
             empty = False
             yield file
     if empty:
@@ -68,14 +76,38 @@ def by_person(root: StrPath) -> list[tuple[str, str]]:
     except OSError as error:
         raise FacegaugeError(f"{root}: {error.strerror}") from error
     outside = _around(root)
-    folders = [(e.name, e.path) for e in entries if _is_folder(e) and _real(e) not in outside]
+    # A link to another person's folder would enrol them twice.
+    taken = outside | {_real(e) for e in entries if not e.is_symlink()}
+    folders = [
+        (e.name, e.path)
+        for e in entries
+        if _is_folder(e) and _real(e) not in (taken if e.is_symlink() else outside)
+    ]
     if not folders:
         raise FacegaugeError(f"{root}: no folders in it; give each person a folder of photos")
     return folders
 
 
+def files_by_person(
+    root: StrPath, *, also: Callable[[str], bool] | None = None
+) -> list[tuple[str, list[str]]]:
+    """The name of each person's folder in `root`, and its files as `expand` gives them."""
+    folders = by_person(root)
+    homes = {_real(folder) for _, folder in folders}
+    return [(name, list(expand(folder, also=also, homes=homes))) for name, folder in folders]
+
+
+def photos_by_person(root: StrPath) -> list[tuple[str, str]]:
+    """The person and path of every photo. A folder that gives none stands in their place."""
+    return [(name, file) for name, files in files_by_person(root) for file in files]
+
+
 def _walk(
-    folder: str, also: Callable[[str], bool] | None, outside: set[Path], visited: set[Path]
+    folder: str,
+    also: Callable[[str], bool] | None,
+    is_others: Callable[[Path], bool],
+    outside: set[Path],
+    visited: set[Path],
 ) -> Iterator[str]:
     """Follows links, but never back up into a folder in `outside`, which holds other people."""
     visited.add(_real(folder))
@@ -87,8 +119,12 @@ def _walk(
         return
     for entry in entries:
         if _is_folder(entry):
-            if (real := _real(entry)) not in outside and real not in visited:
-                yield from _walk(entry.path, also, outside, visited)
+            if (
+                (real := _real(entry)) not in outside
+                and real not in visited
+                and not is_others(real)
+            ):
+                yield from _walk(entry.path, also, is_others, outside, visited)
         elif _SUFFIXES.search(entry.name) or (also and also(entry.path)) or _is_image(entry):
             yield entry.path
 
