@@ -13,6 +13,7 @@ TIMINGS = ("speed", "features", "scale", "http_overhead", "watch speed", "camera
 ACCURACY = (
     "recognition",
     "detection",
+    "enrolment",
     "animals",
     "doctor",
     "shifted_camera",

@@ -5,6 +5,8 @@ photos are real pictures: portraits pasted side by side.
 """
 
 import resource
+import subprocess
+import sys
 import tempfile
 import time
 from collections import Counter
@@ -213,10 +215,30 @@ def report_size():
     row("100,000", seconds, gigabytes, *(f"{both / total:.1%}" for total in totals))
 
 
+def report_cache():
+    heading("`identify --cache`", "First pass, s of CPU", "Second pass", "Times as fast")
+
+    def cpu_of(*arguments):
+        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+        line = [sys.executable, "-m", "facegauge", *map(str, arguments)]
+        subprocess.run(line, check=True, capture_output=True)
+        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+
+    photos = datasets.photos_of("lfw")
+    for count in (300, 2000):
+        with tempfile.TemporaryDirectory() as folder:
+            home = ("--gallery", Path(folder, "home.db"))
+            cpu_of("enroll", "Ada", photos[0], *home)
+            line = ("identify", *photos[:count], "--json", "--cache", Path(folder, "cache"), *home)
+            first, second = cpu_of(*line), cpu_of(*line)
+        row(f"{count:,} LFW photos", first, f"{second:.2f}", first / second)
+
+
 if __name__ == "__main__":
     from benchmarks.recognition import halves
 
     report_size()  # first, as a child process starts with its parent's peak of memory
+    report_cache()
     fitted = halves()
     for report in (report_folders, report_group_photos, report_lights, report_albums):
         report(fitted)

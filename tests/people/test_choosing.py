@@ -98,7 +98,7 @@ def test_day_and_night_are_one_person_with_a_template_for_each(gallery, data, tm
         for probe in map(probe_of, faces):
             both, one = matcher.match(probe), alone.match(probe)
             assert both or not one
-            assert both.distance <= one.distance + 0.01  # the allowance shrinks with more templates
+            assert both.distance <= one.distance + 1e-4
     export_gallery(gallery.path, tmp_path / "home.zip")
     import_gallery(tmp_path / "home.zip", tmp_path / "copy.db")
     with Gallery(tmp_path / "copy.db") as copy:

@@ -223,7 +223,9 @@ class Matcher:
         bands = self.profile.bands
         if isinstance(bands, FixedBands) or not bands.mixed_false_matches:
             return self.index.space
-        room = follow(bands.mixed_false_matches, self._log_rate) / (self.threshold + self.margin)
+        # Only one of a person's templates is unlike a picture enough to get the whole allowance.
+        log_rate = math.log10(self.strangers.rate / max(1, self.people))
+        room = follow(bands.mixed_false_matches, log_rate) / (self.threshold + self.margin)
         return replace(self.index.space, allowance=min(max(room, 1), _MOST_ALLOWANCE))
 
     @cached_property

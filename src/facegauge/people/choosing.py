@@ -82,7 +82,7 @@ def _elect(crowd: Crowd) -> Decision:
     running.sort(key=lambda group: (-_votes(crowd, group.faces), not group.has_good))
     winner = crowd.around(running[0], crowd.groups)
     others, taken = list[Individual](), set(winner.groups)
-    free = [group for group in crowd.groups if group not in taken]
+    free = [g for g in crowd.groups if g not in taken or winner.unclear.issuperset(g.faces)]
     for group in running:
         if group not in taken and len(others) < _MOST_RIVALS:
             # A rival has the benefit of every doubt, as a toddler's photos may match no others.
@@ -98,7 +98,8 @@ def _votes(crowd: Crowd, faces: Faces) -> int:
 
 def _challenges(crowd: Crowd, rival: Individual, winner: Individual) -> bool:
     """Whether the rival has as many votes, or good photos of their own against only poor ones."""
-    if _votes(crowd, rival.faces) >= _votes(crowd, winner.faces):
+    undisputed = {at: face for at, face in winner.faces.items() if rival.faces.get(at) is not face}
+    if _votes(crowd, rival.faces) >= _votes(crowd, undisputed):
         return True
     own = [
         face for place, face in rival.faces.items() if face.is_main and place not in winner.faces

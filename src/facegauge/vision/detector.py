@@ -23,7 +23,7 @@ from facegauge.vision.geometry import Similarity, Square
 ROTATION_HEAD = Path(__file__).parents[1] / "data" / "rotation_head.json"
 _LEAST_SCORE = 0.5
 _LEAST_FACTOR = -math.log(1 / _LEAST_SCORE**2 - 1)  # as log-odds
-_LEAST_HINT = -1.0  # log-odds from the rotation head
+_LEAST_HINT = -2.0  # log-odds from the rotation head
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 _SAME_FACE_OVERLAP = 0.3
 
@@ -187,8 +187,8 @@ def added_heads() -> list[Heads]:
 
 
 def _padded(side: int) -> int:
-    """The input side that holds this one: a multiple of 64, or above 512 of 128."""
-    return max(128, side + -side % (64 if side <= 512 else 128))
+    """The input side that holds this one: 128, 192, 256, 384, 512 and so on."""
+    return max(128, side + -side % (64 if side <= 256 else 128))
 
 
 def _cell(anchor: int, width: int, height: int) -> tuple[int, complex]:

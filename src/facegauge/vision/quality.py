@@ -8,7 +8,7 @@ import numpy as np
 
 from facegauge.arrays import Pixels
 
-# Limits below which recognition starts to suffer; measured in docs/guide/doctor.md.
+# Limits below which recognition starts to suffer; measured in docs/methods/doctor.md.
 _BLURRY, _DARK, _SMALL = 1.72, 80.0, 56
 # Each measure is 0 poor at the first value, and 1 poor at the second.
 _SIZES, _BRIGHTNESSES, _SHARPNESSES = (_SMALL, 30), (120, 85), (1.8, 1.6)
