@@ -63,7 +63,7 @@ def test_a_drawn_video_keeps_the_pace_whatever_rate_is_stated(cli, home, restate
 
 
 @pytest.mark.parametrize("name", ["out.mp4", "out.mkv", "out.avi"])
-def test_a_full_disk_leaves_no_half_of_a_video(visit, tmp_path, name):
+def test_a_full_disk_leaves_no_half_of_a_video(visit, tmp_path, name, capsys):
     resource = pytest.importorskip("resource")
     before = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, before[1]))
@@ -78,6 +78,7 @@ def test_a_full_disk_leaves_no_half_of_a_video(visit, tmp_path, name):
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, before)
     assert not list(tmp_path.iterdir())
+    assert "Traceback" not in capsys.readouterr().err
 
 
 def test_drawing_overwrites_no_input(cli, visit, tmp_path):

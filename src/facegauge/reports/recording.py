@@ -1,10 +1,11 @@
 """Writes a video with names and gauges drawn on it."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from fractions import Fraction
 from pathlib import Path
+from typing import BinaryIO
 
 import av
 from PIL import Image
@@ -62,6 +63,30 @@ class Recording:
         return stream
 
 
+class _FailsOnce:
+    """A file that ignores every call after one has failed.
+
+    FFmpeg goes on writing to a full disk, and PyAV would print a traceback for each try.
+    """
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file, self._failed = file, False
+        self.tell = file.tell
+
+    def write(self, data: bytes) -> int:
+        return self._try(lambda: self._file.write(data), len(data))
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        return self._try(lambda: self._file.seek(offset, whence), offset)
+
+    def _try(self, call: Callable[[], int], after_failure: int) -> int:
+        try:
+            return after_failure if self._failed else call()
+        except OSError:
+            self._failed = True
+            raise
+
+
 def check_destination(path: StrPath, *, overwrite: bool, inputs: Iterable[StrPath | None]) -> None:
     """Raises UsageError unless a video may be written there."""
     _format_of(path)
@@ -87,7 +112,7 @@ def recording(path: StrPath, video: Video) -> Iterator[Recording]:
     stop: BaseException | None = None
     with (
         writing(path, private=True) as file,
-        av.open(file, "w", _format_of(path)) as container,
+        av.open(_FailsOnce(file), "w", _format_of(path)) as container,
     ):
         container.metadata["comment"] = _COMMENT
         opened = Recording(container, video)
