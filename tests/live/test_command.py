@@ -63,10 +63,11 @@ def test_a_drawn_video_keeps_the_pace_whatever_rate_is_stated(cli, home, restate
 
 
 @pytest.mark.parametrize("name", ["out.mp4", "out.mkv", "out.avi"])
-def test_a_full_disk_leaves_no_half_of_a_video(visit, tmp_path, name, capsys):
+@pytest.mark.parametrize("room", [2000, 40_000])
+def test_a_full_disk_leaves_no_half_of_a_video(visit, tmp_path, name, room, capsys):
     resource = pytest.importorskip("resource")
     before = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, before[1]))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (room, before[1]))
     try:
         with (
             pytest.raises(FacegaugeError, match="File too large"),

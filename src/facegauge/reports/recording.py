@@ -70,8 +70,8 @@ class _FailsOnce:
     """
 
     def __init__(self, file: BinaryIO) -> None:
-        self._file, self._failed = file, False
-        self.tell = file.tell
+        self._file, self.tell = file, file.tell
+        self.error: OSError | None = None
 
     def write(self, data: bytes) -> int:
         return self._try(lambda: self._file.write(data), len(data))
@@ -81,10 +81,21 @@ class _FailsOnce:
 
     def _try(self, call: Callable[[], int], after_failure: int) -> int:
         try:
-            return after_failure if self._failed else call()
-        except OSError:
-            self._failed = True
+            return after_failure if self.error else call()
+        except OSError as error:
+            self.error = error
             raise
+
+
+@contextmanager
+def _container(file: BinaryIO, format: str) -> Iterator[av.container.OutputContainer]:
+    guarded = _FailsOnce(file)
+    try:
+        with av.open(guarded, "w", format) as container:
+            yield container
+    finally:
+        if guarded.error:  # on closing, PyAV may raise an error that names no cause
+            raise guarded.error
 
 
 def check_destination(path: StrPath, *, overwrite: bool, inputs: Iterable[StrPath | None]) -> None:
@@ -112,7 +123,7 @@ def recording(path: StrPath, video: Video) -> Iterator[Recording]:
     stop: BaseException | None = None
     with (
         writing(path, private=True) as file,
-        av.open(_FailsOnce(file), "w", _format_of(path)) as container,
+        _container(file, _format_of(path)) as container,
     ):
         container.metadata["comment"] = _COMMENT
         opened = Recording(container, video)
