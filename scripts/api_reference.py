@@ -28,12 +28,9 @@ PUBLIC = {
 # Methods that the package's own layers call, and users have no need of.
 INTERNAL = {
     "AuditPopulation": ("draw",),
-    "Diagnosis": ("of",),
-    "DistanceLog": ("own_by_person", "pairs"),
     "Estimate": ("from_only",),
     "Frontality": ("of",),
     "Gallery": ("enroll_samples", "matcher"),
-    "GaugeConstants": ("through",),
     "Labelled": ("population",),
     "ModelSpec": ("completed_by", "pinned", "signature"),
     "Photo": ("fitted", "of", "reduced", "refine", "warp"),

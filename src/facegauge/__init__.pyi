@@ -118,3 +118,5 @@ from .vision import Photo as Photo
 from .vision import Quality as Quality
 
 __version__: str
+from .live.results import Settled as Settled
+from .people.doctor import Fix as Fix

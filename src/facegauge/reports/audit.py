@@ -33,6 +33,9 @@ def audit_report(audit: Audit) -> str:
 
     Returns:
         The HTML, which needs no other file.
+
+    Example:
+        >>> Path("audit.html").write_text(audit_report(audit_cast()), "utf-8")
     """
     cast = audit.cast
     wins = {

@@ -38,6 +38,10 @@ def animal_card(result: Resemblance, photo: PhotoSource) -> bytes:
     Raises:
         PhotoError: The photo cannot be read.
         UsageError: It is not the photo that was matched.
+
+    Example:
+        >>> result = AnimalMatcher().match("me.jpg")
+        >>> Path("card.png").write_bytes(animal_card(result, "me.jpg"))
     """
     photo = Photo.of(photo)
     if photo.size != result.face.photo_size:

@@ -20,6 +20,10 @@ def evaluation_report(evaluation: Evaluation, *, faces: bool = True) -> str:
 
     Returns:
         The HTML, which needs no other file. It holds names, so keep it as private as the photos.
+
+    Example:
+        >>> page = evaluation_report(evaluate("photos/"))
+        >>> Path("report.html").write_text(page, "utf-8")
     """
     return render_page(
         "evaluation.html",

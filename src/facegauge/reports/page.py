@@ -36,7 +36,6 @@ _THEME = {
     "yellow": ("#b98700", "#e8c04a"),
     "red": ("#bf3a36", "#f07f78"),
 }
-SURFACE = _THEME["surface"][0]
 INK = _THEME["ink"][0]
 MUTED = _THEME["muted"][0]
 RULE = _THEME["rule"][0]
