@@ -53,7 +53,14 @@ def on_photos(size, photo, gallery, ask):
         lambda: matcher.match(photo),
         lambda: ("animal", photo),
         lambda: ask("POST", "animal", content=data),
-        f"MediaPipe {peer_ms('mediapipe', [photo] * 20):.1f}",
+        f"MediaPipe {peer_ms('mediapipe', [photo] * 20)[0]:.1f}",
+    )
+    compare(
+        f"embed, {size}",
+        lambda: facegauge.embed(photo),
+        lambda: ("embed", photo),
+        lambda: ask("POST", "embed", content=data),
+        f"OpenCV {theirs:.1f}",
     )
     compare(
         f"enroll, {size}",
@@ -78,6 +85,15 @@ def on_the_gallery(gallery, ask, scratch):
         lambda: ("doctor", "--gallery", path),
         lambda: ask("GET", "doctor"),
         repeats=3,
+    )
+    album = inputs.photos("250 px")[:100]
+    uploads = [("file", (photo.name, photo.read_bytes())) for photo in album]
+    compare(
+        "discover, 100 photos",
+        lambda: facegauge.discover(gallery, album),
+        lambda: ("discover", *album, "--gallery", path),
+        lambda: ask("POST", "discover", files=uploads),
+        repeats=1,
     )
     compare(
         "evaluate with its report, 200 photos",

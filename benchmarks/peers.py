@@ -1,6 +1,6 @@
 """deepface, face_recognition and MediaPipe, each in an environment of its own under .cache/.
 
-Run as a script inside one of them, this prints the peer's median milliseconds per photo.
+Run as a script inside one of them, this prints the peer's milliseconds for each photo.
 """
 
 import os
@@ -9,6 +9,7 @@ import statistics
 import subprocess
 import sys
 import time
+from itertools import chain, islice
 from pathlib import Path
 
 HOME = Path(__file__).resolve().parents[1] / ".cache" / "peers"
@@ -22,8 +23,8 @@ INSTALLS = {
 }
 
 
-def peer_ms(name: str, photos: list[Path]) -> float:
-    """Sets the peer up if need be, and times it on these photos, one at a time."""
+def peer_ms(name: str, *sets: list[Path]) -> list[float]:
+    """Sets the peer up if need be, and gives its median time per photo on each set."""
     from benchmarks.opencv_peer import YUNET, loadable_sface
 
     python = HOME / name / "bin" / "python"
@@ -37,11 +38,12 @@ def peer_ms(name: str, photos: list[Path]) -> float:
     shutil.copyfile(YUNET, weights / "face_detection_yunet_2023mar.onnx")
     shutil.copyfile(loadable_sface(), weights / "face_recognition_sface_2021dec.onnx")
     environment = os.environ | {"DEEPFACE_HOME": str(HOME), "ORT_DISABLE_TELEMETRY": "1"}
-    line = [python, "-I", __file__, name, *photos]
+    line = [python, "-I", __file__, name, *chain(*sets)]
     done = subprocess.run(line, env=environment, capture_output=True, text=True)
     if done.returncode:
         raise RuntimeError(f"{name} failed:\n{done.stderr}")
-    return float(done.stdout.split()[-1])
+    times = map(float, done.stdout.splitlines()[-1].split())
+    return [statistics.median(islice(times, len(photos))) for photos in sets]
 
 
 def deepface():
@@ -71,4 +73,4 @@ if __name__ == "__main__":
         start = time.perf_counter()
         job(path)
         times.append(time.perf_counter() - start)
-    print(1000 * statistics.median(times[1:]))
+    print(*(1000 * each for each in times[1:]))

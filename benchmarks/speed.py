@@ -1,36 +1,38 @@
 """Identifying folders and single photos, beside the peers and the networks' bare time."""
 
 import multiprocessing
-import os
 import subprocess
 import sys
 import time
 from collections import deque
-from contextlib import contextmanager
+from functools import partial
 from unittest import mock
 
 from benchmarks import inputs, opencv_peer
+from benchmarks.http_overhead import asker, served
 from benchmarks.measure import command, heading, median_ms, row, seconds
 from benchmarks.opencv_peer import OpenCV
 from benchmarks.peers import peer_ms
 from facegauge import Gallery
 from facegauge.models.runtime import Network
-from facegauge.vision import FaceFinder, decode
-from facegauge.vision.finder import CORES
+from facegauge.vision import decode
+from facegauge.vision.finder import CORES, LONG_BATCH
 
-ROUNDS = 3  # taken in turn with the peer, so that both meet the same machine; the best counts
+ROUNDS = 2  # taken in turn with the peer, so that both meet the same machine; the best counts
+BATCHES = dict.fromkeys(inputs.KINDS, LONG_BATCH) | {"250 px": 300, "0.5 MP": 200, "HEIC": 6}
 OPENCV_COMMAND = """
-import multiprocessing, pathlib, sys
+import multiprocessing, sys
 from benchmarks import opencv_peer
-with multiprocessing.Pool(int(sys.argv[2]), opencv_peer.start_worker) as pool:
-    pool.map(opencv_peer.work, sorted(pathlib.Path(sys.argv[1]).iterdir()), 8)
+with multiprocessing.Pool(int(sys.argv[1]), opencv_peer.start_worker) as pool:
+    pool.map(opencv_peer.work, sys.argv[2:], 4)
 """
 
 
-@contextmanager
-def in_32_bits():
-    with mock.patch.dict(os.environ, FACEGAUGE_PRECISION="f32"):
-        yield
+def some(kind, count):
+    """Photos spread evenly over a folder, without its repeats if it has enough others."""
+    photos = inputs.photos(kind)
+    own = [photo for photo in photos if not photo.name.startswith("again")]
+    return own[:: len(own) // count][:count] if len(own) >= count else photos[:count]
 
 
 def bare_share(job):
@@ -53,60 +55,52 @@ def bare_share(job):
     return sum(spent) / total / CORES
 
 
-def folders(gallery, exact):
-    heading("Photos a second", "OpenCV", "Library", "Ratio", "In 32 bits", "Networks, decoder")
-    with multiprocessing.get_context("spawn").Pool(CORES, opencv_peer.start_worker) as pool:
-        for size in inputs.KINDS:
-            photos = inputs.photos(size)[:1000]
-            jobs = (
-                lambda photos=photos: pool.map(opencv_peer.work, photos, 8),
-                lambda photos=photos: deque(gallery.identify_all(photos), 0),
-                lambda photos=photos: deque(exact.find_all(photos), 0),
-            )
-            best = [float("inf")] * len(jobs)
-            for _ in range(ROUNDS):
-                times = [seconds(jobs[0]), seconds(jobs[1])]
-                with in_32_bits():
-                    times.append(seconds(jobs[2]))
-                best = list(map(min, best, times))
-            theirs, ours, plain = (len(photos) / each for each in best)
-            share = f"{bare_share(jobs[1]):.0%}"
-            row(
-                size,
-                theirs,
-                ours,
-                f"{ours / theirs:.1f}×",
-                f"{plain:.0f} ({plain / theirs:.1f}×)",
-                share,
-            )
+def folders(gallery):
+    def identify(photos):
+        deque(gallery.identify_all(photos), 0)
 
+    heading("Photos a second", "OpenCV", "facegauge", "Ratio", "In the networks and decoder")
+    with multiprocessing.get_context("spawn").Pool(CORES, opencv_peer.start_worker) as pool:
+        for kind, count in BATCHES.items():
+            photos = some(kind, count)
+            jobs = partial(pool.map, opencv_peer.work, photos, 1), partial(identify, photos)
+            rounds = [[seconds(job) for job in jobs] for _ in range(ROUNDS)]
+            theirs, ours = (count / min(times) for times in zip(*rounds, strict=True))
+            row(kind, theirs, ours, f"{ours / theirs:.1f}×", f"{bare_share(jobs[1]):.0%}")
+
+
+def from_a_cold_start(gallery):
     heading("Photos a second, from a cold start", "Photos", "OpenCV", "Command", "Ratio")
-    for size in inputs.SIZES:
-        folder, count = inputs.folder(size), len(inputs.photos(size))
-        peer = [sys.executable, "-c", OPENCV_COMMAND, folder, str(CORES)]
-        theirs = count / seconds(lambda: subprocess.run(peer, check=True, capture_output=True))  # noqa: B023
-        line = ("identify", folder, "--json", "--gallery", gallery.path)
-        ours = count / seconds(lambda line=line: command(*line))
+    for size, count in zip(inputs.SIZES, (1000, 500, 100), strict=True):
+        photos = some(size, count)
+        peer = [sys.executable, "-c", OPENCV_COMMAND, str(CORES), *photos]
+        line = ("identify", *photos, "--json", "--gallery", gallery.path)
+        jobs = partial(subprocess.run, peer, check=True), partial(command, *line)
+        theirs, ours = (count / seconds(job) for job in jobs)
         row(size, count, theirs, ours, f"{ours / theirs:.1f}×")
 
 
-def single_photos(gallery, exact):
+def single_photos(gallery):
     heading("Milliseconds for one photo", *inputs.SIZES)
-    samples = [inputs.photos(size)[:: 17 if size != "large" else 1][:60] for size in inputs.SIZES]
-    row("facegauge", *(median_ms(gallery.identify, photos) for photos in samples))
-    with in_32_bits():
-        row("facegauge in 32 bits", *(median_ms(exact.find, photos) for photos in samples))
-    row("OpenCV", *(median_ms(OpenCV().faces_in, photos) for photos in samples))
-    row("deepface", *(peer_ms("deepface", photos[:30]) for photos in samples))
-    few = zip(samples, (30, 15, 3), strict=True)
-    row("face_recognition", *(peer_ms("face_recognition", photos[:n]) for photos, n in few))
+    sets = [some(size, count) for size, count in zip(inputs.SIZES, (60, 60, 15), strict=True)]
+    row("facegauge", *(median_ms(gallery.identify, photos) for photos in sets))
+    with served(gallery.path) as port:
+
+        def post(photo):
+            asker(port, "/api/identify", photo.read_bytes())()
+
+        row("facegauge over HTTP", *(median_ms(post, photos) for photos in sets))
+    row("OpenCV", *(median_ms(OpenCV().faces_in, photos) for photos in sets))
+    row("deepface", *peer_ms("deepface", *(photos[:15] for photos in sets)))
+    few = (photos[:count] for photos, count in zip(sets, (10, 5, 2), strict=True))
+    row("face_recognition", *peer_ms("face_recognition", *few))
 
 
 def main():
     with Gallery(inputs.gallery_of_orl()) as gallery:
-        exact = FaceFinder()  # loads its networks under in_32_bits
-        folders(gallery, exact)
-        single_photos(gallery, exact)
+        folders(gallery)
+        from_a_cold_start(gallery)
+        single_photos(gallery)
 
 
 if __name__ == "__main__":
