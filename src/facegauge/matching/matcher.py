@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -23,6 +23,7 @@ STRANGER_RATE = 0.01
 STRANGER_SHARE = 0.5
 _LEAST_THRESHOLD = 0.05  # as a share of the spacing; keeps the gauge's knots in order
 _MOST_ALLOWANCE = 1.25  # more would let in too many relatives
+_NOBODY = Match(None, None, None, 0.0, Band.RED, 0.0, Verdict.STRANGER, None)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -89,16 +90,24 @@ class Matcher:
 
     def match(self, probe: Probe) -> Match:
         """Who this is, if anyone."""
-        return self.decide(self.search(probe), probe)
+        if not self.index:
+            return _NOBODY
+        point = self._checked_point(probe)
+        return self._decide(self._search(point), probe, point, None)
 
     def search(self, probe: Probe) -> Comparisons:
         """One face against each person, in the order of the index."""
         if not self.index:
             return Comparisons(np.empty(0, np.float32), np.empty(0, np.float32))
+        return self._search(self._checked_point(probe))
+
+    def _checked_point(self, probe: Probe) -> Floats:
         expected = self.space.values(self.index.templates).shape[1:]
         if (given := np.shape(probe.embedding)) != expected:
             raise UsageError(f"expected an embedding of {expected[0]} values, got {given}")
-        point = self.point(probe)
+        return self.point(probe)
+
+    def _search(self, point: Floats) -> Comparisons:
         return self._without_lookalikes(point, self.compare_with_everyone(point))
 
     def _without_lookalikes(self, point: Floats, found: Comparisons) -> Comparisons:
@@ -146,15 +155,20 @@ class Matcher:
 
     def decide(self, comparisons: Comparisons, probe: Probe, row: int | None = None) -> Match:
         """The answer, from a face's comparison with each person; `row` overrides the nearest."""
-        if not self.index:
-            return Match(None, None, None, 0.0, Band.RED, 0.0, Verdict.STRANGER, None)
+        return self._decide(comparisons, probe, self.point(probe), row) if self.index else _NOBODY
+
+    def _decide(
+        self, comparisons: Comparisons, probe: Probe, point: Floats, row: int | None
+    ) -> Match:
         row = int(comparisons.distances.argmin()) if row is None else row
         nearest, distance = self.index.names[row], float(comparisons.distances[row])
-        points = self.point(probe), self.index.templates[row]
+        points = point, self.index.templates[row]
         probability = self.probability(distance, photos=self.index.photos[row], points=points)
         ruled_out = probe.conclusive and bool(self.rules_out(comparisons).all())
         reading = self._reading(distance, probability, ruled_out, probe.flaw)
-        return Match(nearest if reading else None, nearest, distance, *astuple(reading)[1:])
+        gauge = reading.confidence, reading.band, reading.probability
+        name = nearest if reading else None
+        return Match(name, nearest, distance, *gauge, reading.verdict, reading.reason)
 
     def read(self, distance: float, *, photos: int = 1) -> Reading:
         """The meaning of a distance between good pictures of adults, `photos` of them enrolled."""

@@ -57,11 +57,12 @@ class PairWeights(ProfilePart):
 
     def __call__(self, first: Floats, second: Floats) -> Floats:
         """The weighted sum, for traits of shapes (..., 6) that broadcast."""
-        lesser, greater = np.array([self.lesser, self.greater], np.float32)
+        greater = np.array(self.greater, np.float32)
         total: Floats = np.asarray(first @ greater + self.constant + second @ greater)
-        for trait, weight in enumerate(lesser - greater):
-            # Most faces have no such trait, and a large gallery is searched faster without it.
-            if weight and first[..., trait].any():
+        # Most faces lack most traits, and a large gallery is searched faster without those.
+        present = first.any(axis=tuple(range(first.ndim - 1)))
+        for trait in np.flatnonzero(present).tolist():
+            if weight := self.lesser[trait] - self.greater[trait]:
                 total += weight * np.minimum(first[..., trait], second[..., trait])
         return total
 

@@ -23,7 +23,6 @@ from facegauge.models.compile_cache import CompileCache
 _CONVERTER = "openvino.tools.ovc"
 _IS_X86 = platform.machine().lower() in ("x86_64", "amd64")
 _importing = threading.Lock()
-_first_inference = threading.Lock()  # two first inferences at once can deadlock OpenVINO
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -85,7 +84,7 @@ class Network:
             if compiled is None:
                 model = adapt(openvino, read_model(path), expects, joined)
                 if ranges:
-                    if not bf16:  # a gain that is measured on AVX2 only
+                    if not bf16:  # with bf16, the product is the faster of the two
                         rewrites.product_as_convolution(openvino, model)
                     limits = [np.array(each, np.float32) for each in json.loads(ranges.read_text())]
                     quantisation.quantise(openvino, model, limits)
@@ -97,8 +96,6 @@ class Network:
         self._tensor = openvino.Tensor
         self._request = compiled.create_infer_request()
         self._busy = threading.Lock()
-        with _first_inference:
-            self(np.zeros((*expects.shape, 3), np.uint8))
 
     def __call__(self, pixels: Pixels) -> list[Floats]:
         """Returns the outputs for one contiguous picture, without their batch axis."""

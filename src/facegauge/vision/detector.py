@@ -23,8 +23,8 @@ from facegauge.vision.geometry import Similarity, Square
 ROTATION_HEAD = Path(__file__).parents[1] / "data" / "rotation_head.json"
 _LEAST_SCORE = 0.5
 _LEAST_FACTOR = -math.log(1 / _LEAST_SCORE**2 - 1)  # as log-odds
-_LEAST_HINT = -2.0  # log-odds from the rotation head
-_NEIGHBOURS = np.ones((3, 3), np.uint8)
+_LEAST_HINT = -1.0  # log-odds from the rotation head
+_NEIGHBOURS = (1, -1, 1j, -1j, 1 + 1j, 1 - 1j, -1 + 1j, -1 - 1j)
 _SAME_FACE_OVERLAP = 0.3
 
 
@@ -42,6 +42,7 @@ GRIDS = (
     DetectorGrid(16, ("223", "246"), 26, 84),
     DetectorGrid(32, ("232", "236"), 72, 300),
 )
+_HINTED_SIDES = {grid.stride: math.sqrt(grid.smallest * grid.largest) for grid in GRIDS}
 
 
 class Hint(NamedTuple):
@@ -103,7 +104,7 @@ class Detector:
         heads = added_heads()
 
         # A few fixed shapes, since a network of free shape spends 2 ms on every change of it.
-        @lru_cache(maxsize=16)
+        @lru_cache(maxsize=24)
         def network(width: int, height: int) -> Network:
             expects = Input(size=width, height=height, channels="BGR")
             return Network(path, expects, cores=cores, joined=heads)
@@ -126,51 +127,45 @@ class Detector:
     def _run(self, pixels: Pixels) -> tuple[Floats, int, int]:
         """A row for each cell of each grid, and the size that the picture was padded to."""
         height, width = (_padded(side) for side in pixels.shape[:2])
-        padded = np.zeros((height, width, 3), np.uint8)
-        padded[: pixels.shape[0], : pixels.shape[1]] = pixels
-        return self._network(width, height)(padded)[0], width, height
+        below, right = height - pixels.shape[0], width - pixels.shape[1]
+        padded = cv2.copyMakeBorder(pixels, 0, below, 0, right, cv2.BORDER_CONSTANT)
+        return self._network(width, height)(np.asarray(padded, np.uint8))[0], width, height
 
 
 def _detections(anchors: Floats, width: int, height: int) -> list[Detection]:
     # Neither factor of a score can be less than the score's square, so most rows go at once.
-    hits = np.flatnonzero(anchors[:, 1] >= _LEAST_FACTOR)
-    sigmoids = 0.5 + 0.5 * np.tanh(anchors[hits, :2] / 2)
-    squared_scores = sigmoids[:, 0] * sigmoids[:, 1]
-    enough = squared_scores >= _LEAST_SCORE**2
-    hits, squared_scores = hits[enough], squared_scores[enough]
-    found = []
-    for anchor, squared, (dx, dy, w, h), offsets in zip(
-        hits.tolist(),
-        squared_scores.tolist(),
-        anchors[hits, 2:6].tolist(),
-        anchors[hits, 6:16].view(np.complex64).tolist(),
-        strict=True,
+    hits = (anchors[:, 1] >= _LEAST_FACTOR).nonzero()[0]
+    boxes, scores, cells = [], [], []
+    for anchor, (first, second, dx, dy, w, h) in zip(
+        hits.tolist(), anchors[hits, :6].tolist(), strict=True
     ):
+        if first < _LEAST_FACTOR:
+            continue
         stride, cell = _cell(anchor, width, height)
+        across, down = math.exp(w) * stride, math.exp(h) * stride
         centre = (cell + complex(dx, dy)) * stride
-        size = (math.exp(w) * stride, math.exp(h) * stride)
-        marks = tuple([(cell + offset) * stride for offset in offsets])
-        found.append(Detection(math.sqrt(squared), centre, *size, marks))
-    boxes_found = [
-        (d.centre.real - d.width / 2, d.centre.imag - d.height / 2, d.width, d.height)
-        for d in found
-    ]
-    kept = cv2.dnn.NMSBoxes(boxes_found, [d.score for d in found], 0.0, _SAME_FACE_OVERLAP)
-    return [found[index] for index in kept]
+        boxes.append((centre.real - across / 2, centre.imag - down / 2, across, down))
+        scores.append(((1 + math.exp(-first)) * (1 + math.exp(-second))) ** -0.5)
+        cells.append((anchor, stride, cell, centre))
+    found = []
+    for kept in cv2.dnn.NMSBoxes(boxes, scores, _LEAST_SCORE, _SAME_FACE_OVERLAP) if boxes else ():
+        anchor, stride, cell, centre = cells[kept]
+        offsets = anchors[anchor, 6:16].view(np.complex64).tolist()
+        marks = tuple((cell + offset) * stride for offset in offsets)
+        found.append(Detection(scores[kept], centre, *boxes[kept][2:], marks))
+    return found
 
 
 def _hints(anchors: Floats, width: int, height: int) -> list[Hint]:
     """The peaks of the rotation head's answers, on each grid."""
-    hints, start = [], 0
-    for stride, _, smallest, largest in GRIDS:
-        rows, columns = height // stride, width // stride
-        cells = anchors[start : start + rows * columns, -1].reshape(rows, columns).copy()
-        start += cells.size
-        peaks = (cells >= _LEAST_HINT) & (cells == cv2.dilate(cells, _NEIGHBOURS))
-        for cell in np.flatnonzero(peaks).tolist():
-            centre = complex(cell % columns + 0.5, cell // columns + 0.5) * stride
-            hints.append(Hint(cells.item(cell), centre, math.sqrt(smallest * largest)))
-    return hints
+    hits = (anchors[:, -1] >= _LEAST_HINT).nonzero()[0]
+    places = (_cell(anchor, width, height) for anchor in hits.tolist())
+    answers = dict(zip(places, anchors[hits, -1].tolist(), strict=True))
+    return [
+        Hint(log_odds, (cell + 0.5 + 0.5j) * stride, _HINTED_SIDES[stride])
+        for (stride, cell), log_odds in answers.items()
+        if not any(answers.get((stride, cell + step), log_odds) > log_odds for step in _NEIGHBOURS)
+    ]
 
 
 def added_heads() -> list[Heads]:
@@ -187,13 +182,13 @@ def added_heads() -> list[Heads]:
 
 
 def _padded(side: int) -> int:
-    """The input side that holds this one: 128, 192, 256, 384, 512 and so on."""
-    return max(128, side + -side % (64 if side <= 256 else 128))
+    """The input side that holds this one: a multiple of 64, or above 512 of 128."""
+    return side + -side % (64 if side <= 512 else 128)
 
 
 def _cell(anchor: int, width: int, height: int) -> tuple[int, complex]:
     """The stride and grid cell of an anchor; the grids follow one another, finest first."""
-    for stride, *_ in GRIDS:
+    for stride, _, _, _ in GRIDS:
         cells = (width // stride) * (height // stride)
         if anchor < cells:
             break

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 from facegauge.arrays import Floats
@@ -62,7 +63,7 @@ class DetectedFace:
     @property
     def to_frame(self) -> Similarity:
         """From the photo to the standard frame, where every face has one size and place."""
-        return Similarity.fit(self.marks, _FRAME_MARKS)
+        return _to_frame(self.marks)
 
     @property
     def turn(self) -> float:
@@ -106,6 +107,11 @@ class Face(DetectedFace):
     embedding: Floats = field(repr=False)
     magnitude: float
     quality: Quality
+
+
+@lru_cache(maxsize=16)  # a face is asked for this several times in a row
+def _to_frame(marks: tuple[complex, ...]) -> Similarity:
+    return Similarity.fit(marks, _FRAME_MARKS)
 
 
 AnyFace = TypeVar("AnyFace", bound=DetectedFace)

@@ -13,6 +13,7 @@ from facegauge.vision.photo import Photo
 
 MARGIN = 1.5  # the mesh looks at a square this many times the face's size
 _SIDE = 192
+_SAME_VIEW = 0.04  # of a square's side
 
 
 class Mesher:
@@ -51,6 +52,13 @@ def square_around(mesh: Floats) -> Square:
     low = complex(level.real.min(), level.imag.min())
     high = complex(level.real.max(), level.imag.max())
     return Square(turn * (low + high) / 2, MARGIN * max((high - low).real, (high - low).imag), roll)
+
+
+def is_same_view(one: Square, other: Square) -> bool:
+    """Whether the squares differ so little, in place, size and angle, that the mesh would not."""
+    shift = abs(one.centre - other.centre)
+    edge = abs(cmath.rect(one.side / 2, one.roll) - cmath.rect(other.side / 2, other.roll))
+    return max(shift, edge) < _SAME_VIEW * one.side
 
 
 def marks_of(mesh: Floats) -> tuple[complex, ...]:

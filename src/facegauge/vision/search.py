@@ -16,7 +16,7 @@ from facegauge.arrays import Floats
 from facegauge.vision.detector import Detection, Detector, Hint
 from facegauge.vision.face import Box, DetectedFace
 from facegauge.vision.geometry import Similarity, Square
-from facegauge.vision.mesh import Mesher, marks_of, square_around, square_for
+from facegauge.vision.mesh import Mesher, is_same_view, marks_of, square_around, square_for
 from facegauge.vision.photo import Photo
 from facegauge.vision.sheet import Sheet
 
@@ -24,12 +24,14 @@ SMALLEST_FACE = 16  # pixels; below this nobody can be recognised
 
 # A face of this many pixels, or this share of the photo's long side if that is less, is sought.
 _SOUGHT_PIXELS, _SOUGHT_SHARE = 90, 0.025
-_LEAST_IN_SCAN = 11.3  # the detector misses a face that is smaller than this in its input
+_LEAST_IN_SCAN = 11.2  # the detector misses a face that is smaller than this in its input
 _SMALL_IN_SCAN = 20  # a face this small suggests smaller ones that the scan missed
 
 # Long sides, in pixels, of the picture that the detector scans.
-_FIRST_SCANS = ((256, 128), (1024, 256), (math.inf, 512))  # by the photo's own long side
-_FIXED_SIDES = (192, 256, 384, 512, 640, 768, 1024)  # each new size of input costs a compilation
+_GLANCES = ((256, 128), (1024, 256), (math.inf, 512))  # by the photo's own long side
+_FIXED_SIDES = (128, 192, 256, 384, 448, 512, 640, 768, 1024)  # each size costs a compilation
+_WHOLE_FACES = 512  # a finer scan can miss the largest faces,
+_COARSE_SCAN = 256  # so this one comes before it
 _LAST_RESORT = 1024  # with no face seen, go on to this, or as far as the photo is decoded
 _FINEST_SCAN = 4096  # with small faces seen, go no further
 _TILE, _TILE_OVERLAP = 1024, 80  # scanning in tiles keeps memory flat
@@ -40,7 +42,7 @@ _TURNED_SIDE = 85  # three fit across an input of 256
 _MAGNIFIED_VIEW, _TURNED_VIEW = 2.1, 2.4  # the square around a hint, in times its size
 
 # Log-odds from the rotation head: enough in one view, and in the sum of two.
-_STRONG_HINT, _ENOUGH_EVIDENCE = 6.0, 2.7
+_STRONG_HINT, _ENOUGH_EVIDENCE = 6.0, 3.5
 # Log-odds from the mesh. Upside-down faces reach 14, side views about 0, ordinary faces 25.
 _MESH_SURE, _MESH_LIKELY, _MESH_FITS = 15.0, 10.0, 7.0
 # Scores from the detector. A cat reaches 0.84, ordinary faces 0.93.
@@ -58,7 +60,7 @@ class Search:
         """Every face, largest first."""
         found: list[DetectedFace] = []
         fine = _fine_scan(photo)
-        for number, side in enumerate(_scans(photo, found)):
+        for side in _scans(photo, found):
             detections, hints = self._scan(photo, side)
             self._confirm_all(photo, detections, found)
             if side < fine:  # small hints are left to the finer scan
@@ -66,13 +68,13 @@ class Search:
             elif side > fine:  # a bonus scan has too many weak ones to follow
                 hints = [h for h in hints if h.log_odds >= _ENOUGH_EVIDENCE]
             self._follow_all(photo, hints, found)
-            if not found and number == 0:
+            if not found and side == fine:
                 self._confirm_all(photo, self._scan_padded(photo), found)
         return sorted(found, key=lambda face: -face.box.area)
 
     def glance(self, photo: Photo) -> list[Detection]:
         """What may be upright faces, from one coarse scan."""
-        pixels = photo.fitted(_first_scan(photo))
+        pixels = photo.fitted(next(side for up_to, side in _GLANCES if max(photo.size) <= up_to))
         to_photo = Similarity(max(photo.size) / max(pixels.shape[:2]), 0)
         return [each.moved(to_photo) for each in self.detector(pixels)]
 
@@ -116,8 +118,11 @@ class Search:
             sheet = Sheet(photo, squares, across=4, side=48)
             seen = sorted(self.detector.hints(sheet.pixels), key=lambda each: each.log_odds)
             for number, best in dict(sheet.centred(seen)).items():
-                if some[number].log_odds + best.log_odds >= _ENOUGH_EVIDENCE:
-                    yield from (best, some[number])  # either may frame the face better
+                evidence = some[number].log_odds + best.log_odds
+                if evidence >= _ENOUGH_EVIDENCE:
+                    yield best
+                if evidence >= _STRONG_HINT:  # worth a second try, in the scan's own framing
+                    yield some[number]
 
     def _turn_upright(self, photo: Photo, hint: Hint) -> list[Detection]:
         """The face at a hinted place, if the detector sees one there at any of eight angles."""
@@ -184,17 +189,13 @@ class Search:
     def _detected(
         self, photo: Photo, detection: Detection, mesh: Floats, *, fits: bool = True
     ) -> DetectedFace:
-        if fits:  # a second pass, framed by the first, no longer depends on the detector's box
-            mesh, _ = self.mesher(photo, square_around(mesh))
+        # Where the detector framed the face badly, the mesh is laid again in its own frame.
+        if fits and not is_same_view(own := square_around(mesh), square_for(detection)):
+            mesh, _ = self.mesher(photo, own)
         marks = marks_of(mesh) if fits else detection.marks
         return DetectedFace(
             detection.box(photo.size), detection.score, photo.size, marks, mesh, fits
         )
-
-
-def _first_scan(photo: Photo) -> int:
-    """A coarse scan, which sees the large faces whole and frames them best."""
-    return next(scan for up_to, scan in _FIRST_SCANS if max(photo.size) <= up_to)
 
 
 def _fine_scan(photo: Photo) -> int:
@@ -202,14 +203,15 @@ def _fine_scan(photo: Photo) -> int:
     longest = max(photo.size)
     sought = max(SMALLEST_FACE, min(_SOUGHT_PIXELS, _SOUGHT_SHARE * longest))
     needed = math.ceil(longest * _LEAST_IN_SCAN / sought)
-    return next((side for side in (_first_scan(photo), *_FIXED_SIDES) if side >= needed), needed)
+    return next((side for side in _FIXED_SIDES if side >= needed), needed)
 
 
 def _scans(photo: Photo, found: list[DetectedFace]) -> Iterator[int]:
     """The long side of each scan in turn. `found` fills up meanwhile."""
-    yield (side := _first_scan(photo))
-    if side < _fine_scan(photo):
-        yield (side := _fine_scan(photo))
+    side = _fine_scan(photo)
+    if side > _WHOLE_FACES:
+        yield _COARSE_SCAN
+    yield side
     # Still smaller faces are a bonus: one more scan if there is no face yet, and more for a crowd.
     longest = max(photo.size)
     if not found and side <= 0.8 * (last := min(photo.decoded_side, _LAST_RESORT)):

@@ -17,10 +17,11 @@ class Sheet:
 
     def __init__(self, photo: Photo, squares: Sequence[Square], across: int, side: int) -> None:
         self._squares, self._across, self._side = squares, across, side
-        cells = np.zeros((across, side, across, side, 3), np.uint8)
+        rows = 1 if len(squares) <= across else across  # few shapes, as each costs a compilation
+        cells = np.zeros((rows, side, across, side, 3), np.uint8)
         for number, square in enumerate(squares):
             cells[number // across, :, number % across] = photo.warp(square.to_patch(side), side)
-        self.pixels = cells.reshape(across * side, across * side, 3)
+        self.pixels = cells.reshape(rows * side, across * side, 3)
 
     def centred(self, seen: Iterable[Seen]) -> Iterator[tuple[int, Seen]]:
         """The square's number and the photo's coordinates for all that lies near a middle."""
