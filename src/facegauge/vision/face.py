@@ -74,10 +74,8 @@ class DetectedFace:
 
     @property
     def is_side_view(self) -> bool:
-        """Whether it is seen from the side, where the eyes all but coincide."""
-        left_eye, right_eye, _, left_corner, right_corner = self.marks
-        length = abs(left_corner + right_corner - left_eye - right_eye) / 2
-        return abs(right_eye - left_eye) < 0.55 * length
+        """Whether it is seen from the side."""
+        return is_side_view(self.marks)
 
     @property
     def prominence(self) -> float:
@@ -107,6 +105,13 @@ class Face(DetectedFace):
     embedding: Floats = field(repr=False)
     magnitude: float
     quality: Quality
+
+
+def is_side_view(marks: tuple[complex, ...]) -> bool:
+    """Whether the eyes all but coincide, as they do from the side."""
+    left_eye, right_eye, _, left_corner, right_corner = marks
+    length = abs(left_corner + right_corner - left_eye - right_eye) / 2
+    return abs(right_eye - left_eye) < 0.55 * length
 
 
 @lru_cache(maxsize=16)  # a face is asked for this several times in a row

@@ -14,7 +14,7 @@ import numpy as np
 
 from facegauge.arrays import Floats
 from facegauge.vision.detector import Detection, Detector, Hint
-from facegauge.vision.face import Box, DetectedFace
+from facegauge.vision.face import Box, DetectedFace, is_side_view
 from facegauge.vision.geometry import Similarity, Square
 from facegauge.vision.mesh import Mesher, is_same_view, marks_of, square_around, square_for
 from facegauge.vision.photo import Photo
@@ -30,8 +30,8 @@ _SMALL_IN_SCAN = 20  # a face this small suggests smaller ones that the scan mis
 # Long sides, in pixels, of the picture that the detector scans.
 _GLANCES = ((256, 128), (1024, 256), (math.inf, 512))  # by the photo's own long side
 _FIXED_SIDES = (128, 192, 256, 384, 448, 512, 640, 768, 1024)  # each size costs a compilation
-_WHOLE_FACES = 512  # a finer scan can miss the largest faces,
-_COARSE_SCAN = 256  # so this one comes before it
+_WHOLE_FACES = 512  # a finer scan can miss the largest faces
+_COARSE_SCAN = 256
 _LAST_RESORT = 1024  # with no face seen, go on to this, or as far as the photo is decoded
 _FINEST_SCAN = 4096  # with small faces seen, go no further
 _TILE, _TILE_OVERLAP = 1024, 80  # scanning in tiles keeps memory flat
@@ -60,21 +60,26 @@ class Search:
         """Every face, largest first."""
         found: list[DetectedFace] = []
         fine = _fine_scan(photo)
-        for side in _scans(photo, found):
+        detections, hints = self._scan(photo, fine)
+        coarse = min(_glance_scan(photo), _COARSE_SCAN)
+        if coarse < fine and (fine > _WHOLE_FACES or any(map(_is_doubtful, detections))):
+            # A coarse scan sees large faces whole and frames side views best, so it goes first.
+            seen, hinted = self._scan(photo, coarse)
+            large = [h for h in hinted if h.side * fine / max(photo.size) > _TILE_OVERLAP]
+            self._add_faces(photo, seen, large if fine > _WHOLE_FACES else [], found)
+        self._add_faces(photo, detections, hints, found)
+        if not found:
+            self._confirm_all(photo, self._scan_padded(photo), found)
+        for side in _further_scans(photo, fine, found):
             detections, hints = self._scan(photo, side)
-            self._confirm_all(photo, detections, found)
-            if side < fine:  # small hints are left to the finer scan
-                hints = [h for h in hints if h.side * fine / max(photo.size) > _TILE_OVERLAP]
-            elif side > fine:  # a bonus scan has too many weak ones to follow
-                hints = [h for h in hints if h.log_odds >= _ENOUGH_EVIDENCE]
-            self._follow_all(photo, hints, found)
-            if not found and side == fine:
-                self._confirm_all(photo, self._scan_padded(photo), found)
+            # These scans have too many weak hints to follow them all.
+            strong = [each for each in hints if each.log_odds >= _ENOUGH_EVIDENCE]
+            self._add_faces(photo, detections, strong, found)
         return sorted(found, key=lambda face: -face.box.area)
 
     def glance(self, photo: Photo) -> list[Detection]:
         """What may be upright faces, from one coarse scan."""
-        pixels = photo.fitted(next(side for up_to, side in _GLANCES if max(photo.size) <= up_to))
+        pixels = photo.fitted(_glance_scan(photo))
         to_photo = Similarity(max(photo.size) / max(pixels.shape[:2]), 0)
         return [each.moved(to_photo) for each in self.detector(pixels)]
 
@@ -101,8 +106,11 @@ class Search:
             hints += [each.moved(to_photo) for each in hinted if own.holds(each.centre)]
         return detections, hints
 
-    def _follow_all(self, photo: Photo, hints: list[Hint], found: list[DetectedFace]) -> None:
-        """Adds to `found` each new face at a hinted place."""
+    def _add_faces(
+        self, photo: Photo, seen: list[Detection], hints: list[Hint], found: list[DetectedFace]
+    ) -> None:
+        """Adds to `found` each new face that a scan saw or hinted at."""
+        self._confirm_all(photo, seen, found)
         hints = [each for each in hints if not _is_among(each.centre, found)]
         strong = [each for each in hints if each.log_odds >= _STRONG_HINT]
         strong += self._magnify(photo, [each for each in hints if each.log_odds < _STRONG_HINT])
@@ -198,6 +206,14 @@ class Search:
         )
 
 
+def _is_doubtful(detection: Detection) -> bool:
+    return detection.score < _SURE or is_side_view(detection.marks)
+
+
+def _glance_scan(photo: Photo) -> int:
+    return next(side for up_to, side in _GLANCES if max(photo.size) <= up_to)
+
+
 def _fine_scan(photo: Photo) -> int:
     """The coarsest scan that shows every face that is sought."""
     longest = max(photo.size)
@@ -206,13 +222,11 @@ def _fine_scan(photo: Photo) -> int:
     return next((side for side in _FIXED_SIDES if side >= needed), needed)
 
 
-def _scans(photo: Photo, found: list[DetectedFace]) -> Iterator[int]:
-    """The long side of each scan in turn. `found` fills up meanwhile."""
-    side = _fine_scan(photo)
-    if side > _WHOLE_FACES:
-        yield _COARSE_SCAN
-    yield side
-    # Still smaller faces are a bonus: one more scan if there is no face yet, and more for a crowd.
+def _further_scans(photo: Photo, side: int, found: list[DetectedFace]) -> Iterator[int]:
+    """Scans for faces smaller than those sought: one if there is no face yet, more for a crowd.
+
+    `found` fills up meanwhile.
+    """
     longest = max(photo.size)
     if not found and side <= 0.8 * (last := min(photo.decoded_side, _LAST_RESORT)):
         yield (side := last)
