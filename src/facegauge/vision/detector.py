@@ -23,7 +23,7 @@ from facegauge.vision.geometry import Similarity, Square
 ROTATION_HEAD = Path(__file__).parents[1] / "data" / "rotation_head.json"
 _LEAST_SCORE = 0.5
 _LEAST_FACTOR = -math.log(1 / _LEAST_SCORE**2 - 1)  # as log-odds
-_LEAST_HINT = -1.0  # log-odds from the rotation head
+_LEAST_HINT = -2.0  # log-odds from the rotation head
 _NEIGHBOURS = (1, -1, 1j, -1j, 1 + 1j, 1 - 1j, -1 + 1j, -1 - 1j)
 _SAME_FACE_OVERLAP = 0.3
 

@@ -38,7 +38,7 @@ LONG_BATCH = 64  # from here on, compiling networks for each worker pays for its
 @dataclass(frozen=True, slots=True)
 class _Networks:
     search: Search
-    recogniser: Network
+    recogniser: Future[Network]  # the slowest to load, so the first search does not wait for it
 
 
 class FaceFinder:
@@ -147,7 +147,8 @@ class FaceFinder:
                 future.cancel()
 
     def _output(self, photo: Photo, to_frame: Similarity) -> Floats:
-        return self._networks().recogniser(aligned_face(self.spec, photo, to_frame))[0].ravel()
+        recogniser = self._networks().recogniser.result()
+        return recogniser(aligned_face(self.spec, photo, to_frame))[0].ravel()
 
     def _networks(self) -> _Networks:
         """This worker's own networks if it has them, else the ones that all threads share."""
@@ -161,11 +162,11 @@ class FaceFinder:
     def _load(self, cores: int) -> _Networks:
         yunet, mesh, weights = self.paths
         ranges = data_file(self.spec.ranges) if self.spec.ranges else None
-        with ThreadPoolExecutor() as compiling:
-            detector = compiling.submit(Detector, yunet, cores=cores)
-            mesher = compiling.submit(Mesher, mesh, cores=cores)
-            embedder = Network(weights, self.spec.expects, cores=cores, ranges=ranges)
-            return _Networks(Search(detector.result(), mesher.result()), embedder)
+        loading = ThreadPoolExecutor(1)
+        recogniser = loading.submit(Network, weights, self.spec.expects, cores=cores, ranges=ranges)
+        loading.shutdown(wait=False)
+        search = Search(Detector(yunet, cores=cores), Mesher(mesh, cores=cores))
+        return _Networks(search, recogniser)
 
 
 @lru_cache(maxsize=4)
