@@ -9,7 +9,7 @@ from benchmarks.measure import heading, row
 from facegauge.vision import FaceFinder, Photo
 from scripts import datasets
 
-SCENES = ((640, 480), (1920, 1080), (4032, 3024))
+SCENES = ((640, 480), (1920, 1080), (4032, 3024), (8000, 6000))
 HEIGHTS = (16, 20, 24, 30, 40, 48, 60, 75, 90, 110, 130, 160)
 TRIES = 20
 
