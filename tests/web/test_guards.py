@@ -28,6 +28,8 @@ def test_every_route_needs_the_key(server, headers):
     with httpx.Client(base_url=server.url, headers=headers, trust_env=False) as stranger:
         paths = stranger.get("/openapi.json").json()["paths"]
         assert len(paths) > 20
+        assert stranger.get("/health").status_code == 200  # the one route that is open to all
+        del paths["/health"]
         for path, methods in paths.items():
             for method in methods:
                 answer = stranger.request(method, re.sub(r"{.*?}", "1", path))

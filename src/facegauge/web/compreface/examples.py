@@ -52,7 +52,7 @@ class Examples:
             if photo.code in (Skip.OTHER_PERSON, Skip.AMBIGUOUS):
                 raise CodedError(
                     ErrorCode.BAD_VALUE,
-                    f"it looks like someone else than {photo.name}'s other photos; if it is them, "
+                    f"it looks like another person than in {photo.name}'s photos; if it is them, "
                     "add `force=true` or use `facegauge enroll --force`",
                 )
             id = photo.id or self._original(subject, taken).id
