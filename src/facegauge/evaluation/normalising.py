@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtri
 
 from facegauge.arrays import Floats, unit
 from facegauge.evaluation.population import Cohort, Population
@@ -28,7 +29,6 @@ _FAR_SHARE = 0.005  # of one person's comparisons, beyond `stranger_distance` pl
 # The spread is fitted on few children and on simulated cameras, so new ones get some room. More
 # photos help less in a poor picture than on average, so only part of their gain is taken.
 _SPREAD_ROOM, _AVERAGING_TRUST = 1.15, 0.35
-_WRONG_LABEL = 0.8  # two good photos of an adult that lie further apart show two people
 _SOFTENING = 3.0  # the odds fall about half as steeply at a spread of 0.3
 _PLAIN_SHARE = 0.75  # of ordinary adults, for whom each fitted trait is 0
 _WEAK_SHARE = 0.1  # of good photos, whose magnitude is not full
@@ -134,8 +134,9 @@ def _fit_far(samples: list[_Sample]) -> tuple[float, Floats]:
     """
     signs = 2 * without(AVERAGING) - 1
     features, distances, _ = samples[0]
-    single = (features[:, 1:] @ (signs < 0) < 1e-4) & (distances < _WRONG_LABEL)
-    limit = float(np.quantile(distances[single], 1 - _FAR_SHARE))
+    # The last few distances are wrong labels, so the limit comes from a normal tail instead.
+    middle, high = np.quantile(distances[features[:, 1:] @ (signs < 0) < 1e-4], (0.5, 0.9))
+    limit = float(middle + (high - middle) * ndtri(1 - _FAR_SHARE) / ndtri(0.9))
     features, distances, weights = map(np.concatenate, zip(*samples, strict=True))
     spread = quantile_regression(
         features[:, 1:] * signs, distances - limit, weights, 1 - _FAR_SHARE, positive=True
