@@ -33,7 +33,7 @@ def home(gallery, demo):
 def start(command, home):
     def start(*arguments, memory=2**31, file_size=2**31, stdout=subprocess.PIPE):
         line = [sys.executable, "-c", CAPPED, memory, file_size, *command, *arguments]
-        environment = os.environ | {"FACEGAUGE_GALLERY": str(home)}
+        environment = os.environ | {"FACEGAUGE_GALLERY": str(home), "PYTHONUNBUFFERED": ""}
         return subprocess.Popen(
             list(map(str, line)), env=environment, stdout=stdout, stderr=subprocess.PIPE, text=True
         )

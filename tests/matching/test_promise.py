@@ -14,8 +14,8 @@ PROMISE = 0.01
 SIZES = (1, 3, 10)
 
 
-def measured(cases, photos, sizes=SIZES):
-    return [rates(cases, size, photos, 6000 // len(cases)) for size in sizes]
+def measured(cases, photos, sizes=SIZES, probes=20_000):
+    return [rates(cases, size, photos, probes // len(cases)) for size in sizes]
 
 
 def assert_promise(cases, found, sizes=SIZES):
@@ -48,7 +48,8 @@ def test_a_child_seldom_passes_for_the_parent(folds):
 @pytest.mark.parametrize(("photos", "most_missed"), [(1, 0.05), (3, 0.02)])
 def test_adults_in_galleries_of_any_size(folds, photos, most_missed):
     cases = [(profile, population(datasets.load("lfw"), held)) for profile, held in folds]
-    found = measured(cases, photos, (1, 10, 500))
+    # A gallery of one tries only one person's photos, so it takes many galleries to see everyone.
+    found = measured(cases, photos, (1, 10), 200_000) + measured(cases, photos, (500,))
     for each in found:
         assert each.strangers_named <= PROMISE
         assert each.enrolled_called_stranger <= 0.01

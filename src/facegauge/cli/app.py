@@ -105,4 +105,8 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
 
 def _fail(message: str, code: int) -> NoReturn:
     print("error:", "\n".join(map(printable, message.splitlines())), file=sys.stderr)
+    try:
+        sys.stdout.flush()
+    except OSError:  # Python would try again on the way out, and print a second error
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     sys.exit(code)

@@ -24,6 +24,7 @@ from facegauge.matching.normalisation import (
 from facegauge.matching.space import EmbeddingSpace
 
 _DIRECTIONS, _RIDGE = 16, 0.0002  # of each trait's quadratic form
+_PERSONAL = 0.49  # a cosine at which a direction could pass for someone
 _NEAR_SHARE = 0.003  # of strangers' comparisons: the tail whose place `scale` predicts
 _FAR_SHARE = 0.005  # of one person's comparisons, beyond `stranger_distance` plus `spread`
 # The spread is fitted on few children and on simulated cameras, so new ones get some room. More
@@ -83,9 +84,29 @@ def _fit_traits(
         weights.append(np.full(count, cohort.weight / count))
     assert space.centre is not None
     directions, weight = unit(np.concatenate(embeddings) - space.centre), np.concatenate(weights)
+    usual, everyone = directions[: len(weights[0])], [h for each in cohorts for h in each.homes]
     for target in np.concatenate(targets).T:
         seen = np.isfinite(target)
-        yield _fit_form(directions[seen], target[seen], weight[seen], directions[: len(weights[0])])
+        share = weight[seen] / weight[seen].sum()
+        standard = target[seen] - share @ target[seen]
+        standard /= np.sqrt(share @ standard**2)
+        # Along these axes, a face's squared projection says most about the target.
+        strengths, axes = np.linalg.eigh((directions[seen].T * share * standard) @ directions[seen])
+        axes = axes.T[np.argsort(-np.abs(strengths))].round(4)
+        axes = axes[~_are_personal(axes, everyone, space)][:_DIRECTIONS]
+        yield _fit_form(directions[seen], standard, share, axes, usual)
+
+
+def _are_personal(axes: Floats, homes: Sequence[Population], space: EmbeddingSpace) -> Floats:
+    """Whether each axis is one person's face rather than a kind of face. No profile holds those."""
+    assert space.centre is not None
+    personal = np.zeros(len(axes), bool)
+    posing = [space.points(space.prepare(sign * axes + space.centre)) for sign in (1, -1)]
+    for home in homes:
+        templates = home.templates(space, home.rows)
+        likeness = np.maximum(*(each @ templates.T for each in posing))
+        personal |= likeness.max(axis=1) > np.maximum(_PERSONAL, 2 * np.median(likeness, axis=1))
+    return personal
 
 
 def _observed_traits(home: Population, space: EmbeddingSpace) -> Floats:
@@ -101,28 +122,25 @@ def _observed_traits(home: Population, space: EmbeddingSpace) -> Floats:
         return np.column_stack([crowding, ((1 - similarity) * own).sum(axis=1) / own.sum(axis=1)])
 
 
-def _fit_form(directions: Floats, target: Floats, weights: Floats, usual: Floats) -> QuadraticForm:
+def _fit_form(
+    directions: Floats, target: Floats, weights: Floats, axes: Floats, usual: Floats
+) -> QuadraticForm:
     """A ridge regression, shifted so that most of the `usual` faces read 0."""
-    weights = weights / weights.sum()
-    target = target - weights @ target
-    target /= np.sqrt(weights @ target**2)
-    # Along these axes, a face's squared projection says most about the target.
-    strengths, axes = np.linalg.eigh((directions.T * (weights * target)) @ directions)
-    axes = axes[:, np.argsort(-np.abs(strengths))[:_DIRECTIONS]].round(4)
 
     def features_of(rows: Floats) -> Floats:
-        return np.column_stack([np.ones(len(rows)), rows, 5 * (rows @ axes) ** 2])
+        return np.column_stack([np.ones(len(rows)), rows, 5 * (rows @ axes.T) ** 2])
 
     features = features_of(directions)
     gram = (features.T * weights) @ features + _RIDGE * np.eye(features.shape[1])
     fitted = np.linalg.solve(gram, (features.T * weights) @ target).round(3)
+    linear, squares = np.split(fitted[1:], [directions.shape[1]])
     return QuadraticForm(
         constant=round(
             float(fitted[0] - np.quantile(features_of(usual) @ fitted, _PLAIN_SHARE)), 3
         ),
-        linear=fitted[1:-_DIRECTIONS].tolist(),
-        directions=axes.T.tolist(),
-        squares=(5 * fitted[-_DIRECTIONS:]).round(3).tolist(),
+        linear=linear.tolist(),
+        directions=axes.tolist(),
+        squares=(5 * squares).round(3).tolist(),
     )
 
 

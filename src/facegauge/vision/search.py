@@ -72,8 +72,9 @@ class Search:
             self._confirm_all(photo, self._scan_padded(photo), found)
         for side in _further_scans(photo, fine, found):
             detections, hints = self._scan(photo, side)
-            # These scans have too many weak hints to follow them all.
-            strong = [each for each in hints if each.log_odds >= _ENOUGH_EVIDENCE]
+            # These scans have too many weak hints to follow them all. A huge photo is worth more.
+            least = 0.0 if fine > _LAST_RESORT and not found else _ENOUGH_EVIDENCE
+            strong = [each for each in hints if each.log_odds >= least]
             self._add_faces(photo, detections, strong, found)
         return sorted(found, key=lambda face: -face.box.area)
 
@@ -228,7 +229,9 @@ def _further_scans(photo: Photo, side: int, found: list[DetectedFace]) -> Iterat
     `found` fills up meanwhile.
     """
     longest = max(photo.size)
-    if not found and side <= 0.8 * (last := min(photo.decoded_side, _LAST_RESORT)):
+    # The first scan of a huge photo only just shows the smallest face that is sought.
+    last = min(photo.decoded_side, _LAST_RESORT) if side <= _LAST_RESORT else 3 * side // 2
+    if not found and side <= 0.8 * (last := min(last, _FINEST_SCAN)):
         yield (side := last)
     while side <= 0.75 * min(longest, _FINEST_SCAN) and _any_small(found, side / longest):
         yield (side := min(2 * side, _FINEST_SCAN))
