@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtri
 
-from facegauge.arrays import Floats, unit
+from facegauge.arrays import Bools, Floats, unit
 from facegauge.evaluation.population import Cohort, Population
 from facegauge.evaluation.regression import quantile_regression
 from facegauge.evaluation.trials import draw_gallery, photo_counts
@@ -97,7 +97,7 @@ def _fit_traits(
         yield _fit_form(directions[seen], standard, share, axes, usual)
 
 
-def _are_personal(axes: Floats, homes: Sequence[Population], space: EmbeddingSpace) -> Floats:
+def _are_personal(axes: Floats, homes: Sequence[Population], space: EmbeddingSpace) -> Bools:
     """Whether each axis is one person's face rather than a kind of face. No profile holds those."""
     assert space.centre is not None
     personal = np.zeros(len(axes), bool)

@@ -220,6 +220,8 @@ def _fine_scan(photo: Photo) -> int:
     longest = max(photo.size)
     sought = max(SMALLEST_FACE, min(_SOUGHT_PIXELS, _SOUGHT_SHARE * longest))
     needed = math.ceil(longest * _LEAST_IN_SCAN / sought)
+    if longest > _TILE:  # in a coarser scan, the marks of a camera's dark faces go astray
+        needed = max(needed, _WHOLE_FACES)
     return next((side for side in _FIXED_SIDES if side >= needed), needed)
 
 
