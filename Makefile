@@ -35,6 +35,7 @@ benchmark: assets
 	$(BIN)/python -m benchmarks
 
 fit: assets
+	$(BIN)/python -m pip install --quiet --editable '.[fit]'
 	$(BIN)/python -m scripts.fit_rotation_head
 	$(BIN)/python -m scripts.fit_ranges
 	$(BIN)/python -m scripts.fit_profile

@@ -1,138 +1,109 @@
 """Rebuilds src/facegauge/data/rotation_head.json, which lets one scan see faces any way up.
 
 YuNet's own heads answer only to upright faces, but its inner layers respond to all. For each of its
-grids, this fits a logistic regression on those layers. The scenes are made from LFW: faces at
-random sizes and angles, on a patchwork of the photos' backgrounds.
+grids, this fits a small network on those layers. It needs PyTorch, which the `fit` extra installs.
 """
 
 import json
 
-import cv2
 import numpy as np
-from sklearn.linear_model import LogisticRegression
+import torch
+from torch import nn
 
 from facegauge.models.runtime import Input, adapt, read_model, runtime
-from facegauge.vision import FaceFinder, Photo
+from facegauge.vision import FaceFinder
 from facegauge.vision.detector import GRIDS, ROTATION_HEAD
-from scripts import datasets
+from scripts import datasets, scenes
 
-SEED, PHOTOS, SCENES, SIDE = 2027, 1200, 1500, 384
-SMALLEST, LARGEST = 10, 300  # heights of the faces, in pixels
-
-
-def portraits(finder, rng):
-    """The pixels and box of LFW photos that show one face only."""
-    for path in rng.choice(datasets.photos_of("lfw"), PHOTOS, replace=False):
-        photo = Photo(path)
-        if len(faces := finder.locate(photo)) == 1:
-            yield photo.pixels, faces[0].box
+SEED, PHOTOS, SCENES, EPOCHS, BATCH = 2027, 5000, 9000, 8, 8
+CHANNELS = 32
+FACE_WEIGHT = 4  # a missed face costs this many false hints
 
 
-def background(photos, rng):
-    """Strips from beside and below the faces, in patches of one random size."""
-    side = int(rng.choice([24, 32, 48, 64, 128]))
-
-    def patch():
-        pixels, _ = photos[rng.integers(len(photos))]
-        along = rng.integers(190)
-        top, left = [(along, 5), (along, 185), (190, along)][rng.integers(3)]
-        piece = np.rot90(pixels[top : top + 60, left : left + 60], rng.integers(4))
-        return cv2.resize(piece, (side, side), interpolation=cv2.INTER_AREA)
-
-    count = range(SIDE // side)
-    canvas = np.vstack([np.hstack([patch() for _ in count]) for _ in count]).astype(np.float32)
-    if rng.random() < 0.25:  # a plain wall
-        canvas[:] = canvas[0, 0]
-    if rng.random() < 0.4:  # something like leaves, gravel or cloth
-        grain = cv2.resize(rng.normal(size=(rng.integers(40, SIDE),) * 2), (SIDE, SIDE))
-        canvas *= 1 + rng.uniform(0.1, 0.6) * grain[..., None]
-    return canvas
-
-
-def paste(canvas, pixels, box, centre, height, rng):
-    """Lays a round cut-out of a portrait on the canvas, at any angle."""
-    zoom = height / (box.y1 - box.y0)
-    pixels = cv2.resize(pixels, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
-    middle = box.centre * zoom
-    angle = rng.uniform(0, 360) if rng.random() < 0.6 else 90.0 * rng.integers(4)
-    move = cv2.getRotationMatrix2D((middle.real, middle.imag), angle, 1)
-    move[:, 2] += (centre - middle).real, (centre - middle).imag
-    disc = np.zeros(pixels.shape[:2], np.uint8)
-    radius = round(height * rng.uniform(0.6, 1.3))
-    cv2.circle(disc, (round(middle.real), round(middle.imag)), radius, 1, -1)
-    inside = cv2.warpAffine(disc, move, (SIDE, SIDE)) > 0
-    turned = cv2.warpAffine(pixels, move, (SIDE, SIDE), flags=cv2.INTER_CUBIC)
-    canvas[inside] = turned[inside] * rng.uniform(0.5, 1.15)
-
-
-def scene(photos, rng):
-    """A picture, and the centre and height of each face in it."""
-    canvas, faces = background(photos, rng), []
-    for height in sorted(SMALLEST * (LARGEST / SMALLEST) ** rng.random(30) ** 2)[::-1]:
-        centre = complex(*rng.uniform(0.45 * height, SIDE - 0.45 * height, 2))
-        free = all(abs(centre - other) > 1.3 * height + 0.6 * size for other, size in faces)
-        if free and rng.random() < 0.6:
-            paste(canvas, *photos[rng.integers(len(photos))], centre, height, rng)
-            faces.append((centre, height))
-    if rng.random() < 0.6:  # or the head would lean on the colour of skin
-        canvas[:] = canvas.mean(axis=2, keepdims=True)
-    return (canvas * rng.uniform(0.5, 1.1)).clip(0, 255).astype(np.uint8), faces
-
-
-def examples(grid, layers, faces, rng, head):
-    """What the head reads at the faces of this grid's sizes, and at cells without one.
-
-    Given an earlier `head`, half of those cells are the ones that it gets most wrong.
-    """
-    padded = np.pad(np.concatenate(layers, 1)[0].transpose(1, 2, 0), ((1, 1), (1, 1), (0, 0)))
-    windows = np.lib.stride_tricks.sliding_window_view(padded, (3, 3), (0, 1))
-    cells = windows.transpose(0, 1, 3, 4, 2).reshape(-1, 9 * padded.shape[2])
-    down, across = np.divmod(np.arange(len(cells)), len(windows))
-    places = (across + 0.5 + (down + 0.5) * 1j) * grid.stride
-    empty, hits = np.ones(len(cells), bool), []
+def targets(grid, faces):
+    """For each cell: 1 at a face of this grid's sizes, 0 away from faces, -1 if either will do."""
+    cells = (np.arange(scenes.SIDE // grid.stride) + 0.5) * grid.stride
+    places = cells + cells[:, None] * 1j
+    wanted = np.zeros(places.shape, np.int8)
     for centre, height in faces:
-        if grid.smallest / 1.5 <= height <= grid.largest * 1.5:
-            empty &= abs(places - centre) > max(0.5 * height, 1.5 * grid.stride)
+        if height >= grid.smallest / 1.5:  # a hint within a larger face costs nothing
+            wanted[abs(places - centre) <= max(0.4 * height, 1.2 * grid.stride)] = -1
+    for centre, height in faces:
         if grid.smallest <= height <= grid.largest:
-            hits.append(abs(places - centre).argmin())
-    misses = rng.permutation(np.flatnonzero(empty))
-    if head:
-        misses = np.r_[misses[np.argsort(-(cells @ head[0])[misses])[:12]], misses]
-    return cells[hits], cells[misses[:24]]
+            wanted.flat[abs(places - centre).argmin()] = 1
+    return wanted
+
+
+def examples(finder, rng):
+    """For each grid, YuNet's layers in every scene, and the targets."""
+    photos, (openvino, core) = scenes.portraits(finder, PHOTOS, rng), runtime()
+    model = read_model(finder.paths[0])
+    model.add_outputs([name for grid in GRIDS for name in grid.features])
+    model = adapt(openvino, model, Input(size=scenes.SIDE, channels="BGR"), ())
+    network = core.compile_model(model, "CPU", {"INFERENCE_PRECISION_HINT": "f32"})
+
+    def example(number):
+        pixels, faces = scenes.scene(photos, np.random.default_rng([SEED, number]))
+        outputs = network.create_infer_request().infer(pixels[None])
+        layers = (np.vstack([outputs[name][0] for name in grid.features]) for grid in GRIDS)
+        return [
+            (torch.from_numpy(each).permute(1, 2, 0).half().contiguous(), targets(grid, faces))
+            for grid, each in zip(GRIDS, layers, strict=True)
+        ]
+
+    return zip(*finder.map(example, range(SCENES)), strict=True)
+
+
+def new_head(inputs):
+    """Two of YuNet's own kind of block, and a last 1×1 convolution to the log-odds."""
+    layers = []
+    for channels in (inputs, CHANNELS):
+        layers += [
+            nn.Conv2d(channels, CHANNELS, 1),
+            nn.Conv2d(CHANNELS, CHANNELS, 3, padding=1, groups=CHANNELS),
+            nn.ReLU(),
+        ]
+    layers.append(nn.Conv2d(CHANNELS, 1, 1))
+    nn.init.constant_(layers[-1].bias, -4)  # nearly every cell is empty
+    return nn.Sequential(*layers).to(memory_format=torch.channels_last)
 
 
 def fitted(pairs):
-    """The kernel and the bias of a logistic regression."""
-    hits, misses = (np.vstack(each) for each in zip(*pairs, strict=True))
-    values = np.vstack([hits, misses])
-    mean, spread = values.mean(0), values.std(0) + 0.05
-    regression = LogisticRegression(C=0.005, class_weight="balanced", max_iter=200)
-    regression.fit((values - mean) / spread, np.arange(len(values)) < len(hits))
-    kernel = regression.coef_[0] / spread
-    return kernel.astype(np.float32), float(regression.intercept_[0] - kernel @ mean)
+    """The weights and biases of each convolution."""
+    spread = torch.stack([layers for layers, _ in pairs[:100]]).float().std((0, 1, 2)) + 0.05
+    head = new_head(len(spread))
+    optimiser = torch.optim.AdamW(head.parameters(), weight_decay=0.02)
+    batches = torch.cat([torch.randperm(len(pairs)) for _ in range(EPOCHS)]).split(BATCH)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.01, len(batches), pct_start=0.1)
+    for batch in batches:
+        layers, wanted = zip(*(pairs[number] for number in batch.tolist()), strict=True)
+        wanted = torch.from_numpy(np.stack(wanted))
+        log_odds = head(torch.stack(layers).float().div_(spread).permute(0, 3, 1, 2))[:, 0]
+        # A face counts as seen if its own cell or one beside it answers.
+        nearby = nn.functional.max_pool2d(log_odds, 3, 1, 1)
+        misses = nn.functional.softplus(-(nearby + log_odds)[wanted == 1] / 2).sum()
+        loss = FACE_WEIGHT * misses + nn.functional.softplus(log_odds[wanted == 0]).sum()
+        optimiser.zero_grad()
+        loss.backward()
+        optimiser.step()
+        schedule.step()
+    head[0].weight.data /= spread[:, None, None]
+    return [
+        {"weights": rounded(layer.weight.flatten(1)), "bias": rounded(layer.bias)}
+        for layer in head
+        if isinstance(layer, nn.Conv2d)
+    ]
+
+
+def rounded(values):
+    return values.detach().double().numpy().round(4).tolist()
 
 
 def main():
-    rng, finder = np.random.default_rng(SEED), FaceFinder(models=datasets.MODELS)
-    photos, (openvino, core) = list(portraits(finder, rng)), runtime()
-    model = read_model(finder.paths[0])
-    model.add_outputs([name for grid in GRIDS for name in grid.features])
-    model = adapt(openvino, model, Input(size=SIDE, channels="BGR"), ())
-    network = core.compile_model(model, "CPU", {"INFERENCE_PRECISION_HINT": "f32"})
-    seen, heads = {grid: [] for grid in GRIDS}, dict.fromkeys(GRIDS)
-    for _ in range(2):  # the second round learns from the first one's mistakes
-        for _ in range(SCENES):
-            pixels, faces = scene(photos, rng)
-            outputs = network(pixels[None])
-            for grid in GRIDS:
-                layers = [outputs[name] for name in grid.features]
-                seen[grid].append(examples(grid, layers, faces, rng, heads[grid]))
-        heads = {grid: fitted(seen[grid]) for grid in GRIDS}
-    written = [
-        {"bias": round(bias, 3), "kernel": kernel.astype(float).round(4).tolist()}
-        for kernel, bias in heads.values()
-    ]
-    ROTATION_HEAD.write_text(json.dumps(written).replace(" ", "") + "\n")
+    torch.manual_seed(SEED)
+    finder = FaceFinder(models=datasets.MODELS)
+    heads = [fitted(pairs) for pairs in examples(finder, np.random.default_rng(SEED))]
+    ROTATION_HEAD.write_text(json.dumps(heads, separators=(",", ":")) + "\n")
     print(f"Wrote {ROTATION_HEAD}")
 
 

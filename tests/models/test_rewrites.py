@@ -28,10 +28,16 @@ def test_joined_heads_hold_what_the_twelve_outputs_and_our_own_head_do(finder, d
     np.testing.assert_allclose(anchors[:, :-1], expected, atol=1e-4)
 
     def our_head(grid):
-        features = np.vstack([apart[name][0] for name in grid.features])
-        kernel = np.frombuffer(grid.kernel, np.float32).reshape(3, 3, -1).transpose(2, 0, 1)
-        padded = np.pad(features, ((0, 0), (1, 1), (1, 1)))
-        return correlate(padded, kernel, "valid").ravel() + grid.bias
+        values = np.vstack([apart[name][0] for name in grid.features])
+        for number, layer in enumerate(grid.added):
+            bias = np.frombuffer(layer.bias, np.float32)[:, None, None]
+            weights = np.frombuffer(layer.weights, np.float32).reshape(len(bias), -1)
+            if number % 2:
+                pairs = zip(values, weights.reshape(-1, 3, 3), strict=True)
+                values = (np.array([correlate(*pair, "same") for pair in pairs]) + bias).clip(0)
+            else:
+                values = np.tensordot(weights, values, 1) + bias
+        return values.ravel()
 
     np.testing.assert_allclose(anchors[:, -1], np.hstack([*map(our_head, grids)]), atol=1e-3)
 

@@ -82,13 +82,6 @@ def test_poor_pictures_do_not_outvote_a_good_one(gallery, orl):
     assert (result.kept, len(result.choices)) == (0, 2)
 
 
-@pytest.mark.xfail(reason="one of seven night frames is skipped as too unlike the rest")
-def test_every_night_frame_with_a_face_is_kept(gallery, data):
-    for light in ("day", "night"):
-        photos = sorted(data.glob(f"cases/day_and_night/{light}/[ab]*"))
-        assert {p.code for p in gallery.enroll("Ada", photos).photos} <= {None, "no-face"}
-
-
 @pytest.mark.parametrize("lights", [("day", "night"), ("night", "day")])
 def test_day_and_night_are_one_person_with_a_template_for_each(gallery, data, tmp_path, lights):
     folder = data / "cases/day_and_night"
@@ -96,8 +89,7 @@ def test_day_and_night_are_one_person_with_a_template_for_each(gallery, data, tm
     probes = sorted(folder.glob("*/[hn]*"))
     for light in lights:
         codes = [p.code for p in gallery.enroll("Ada", own[light]).photos]
-        assert set(codes) <= {None, "no-face", "ambiguous"}
-        assert codes.count("ambiguous") <= 1  # see the test above
+        assert set(codes) <= {None, "no-face"}
     assert examine(gallery) == []
     matcher = gallery.matcher()
     faces = [face for _, found in gallery.find_all(probes) for face in found]

@@ -220,3 +220,15 @@ def test_answers_agree_on_older_instructions_that_share_the_cache(python, demo, 
 def test_two_similar_faces_have_no_dominant_one(finder, two_people):
     with pytest.raises(PhotoError, match="two faces of similar size"):
         dominant(finder.find(two_people))
+
+
+def test_an_ear_is_no_face(finder, data):
+    side_views = sorted(data.glob("london/*/*_right_profile.jpg"))
+    assert set(finder.map(lambda path: len(finder.locate(Photo(path))), side_views)) == {1}
+
+
+def test_faint_faces_at_night_are_found_and_meshed(finder, data):
+    frames = sorted(data.glob("cases/day_and_night/night/*"))
+    faces = [face for found in finder.find_all(frames) for face in found]
+    assert 0.8 * len(frames) <= len(faces) <= len(frames)
+    assert sum(face.mesh_fits for face in faces) >= len(frames) / 2

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -32,14 +32,32 @@ def fold_constants(openvino: Any, model: Any) -> None:
     folding.run_passes(model)
 
 
+def as_floats(openvino: Any, pixels: Any) -> Any:
+    """Converts bytes to floats where they lie, pixel by pixel, as the first layer reads them.
+
+    Left to itself, OpenVINO parts the channels, converts them and joins them again, which takes an
+    eighth of YuNet's time. It cannot move the flat array's ReLU, which changes no value.
+    """
+    op = openvino.opset13
+    flat = op.reshape(pixels, np.array([1, -1]), special_zero=False)
+    floats = op.relu(op.convert(flat, "f32"))
+    return op.reshape(floats, np.array(pixels.shape), special_zero=False).output(0)
+
+
+class Convolution(NamedTuple):
+    """One layer's fitted values, as float32. A row of weights for each output channel."""
+
+    weights: bytes
+    bias: bytes
+
+
 @dataclass(frozen=True, slots=True)
 class Heads:
     """What to read from one of YuNet's three grids."""
 
     outputs: tuple[str, ...]  # the names of its own outputs
     features: tuple[str, ...]  # the names of the layers that our added head reads
-    kernel: bytes  # of that head's 3×3 convolution, as float32 (3, 3, channels)
-    bias: float
+    added: tuple[Convolution, ...]  # its layers: 1×1, then by turns 3×3 per channel and 1×1
 
 
 def joined_heads(openvino: Any, model: Any, grids: Sequence[Heads]) -> Any:
@@ -71,14 +89,18 @@ def joined_heads(openvino: Any, model: Any, grids: Sequence[Heads]) -> Any:
 
 
 def _added_head(op: Any, features: Sequence[Any], grid: Heads) -> Any:
-    """A 3×3 convolution to one channel, as a 1×1 for each of its nine taps and then their sum."""
-    kernels = np.frombuffer(grid.kernel, np.float32).reshape(9, len(features), -1, 1, 1)
-    taps = (
-        op.convolution(layer, kernels[:, number].copy(), **_POINTWISE)
-        for number, layer in enumerate(features)
-    )
-    shifts = np.eye(9, dtype=np.float32).reshape(1, 9, 3, 3)
-    return op.add(op.convolution(reduce(op.add, taps), shifts, **_SAME_SIZE), np.float32(grid.bias))
+    """Builds the layers that scripts/fit_rotation_head.py fitted."""
+    for number, layer in enumerate(grid.added):
+        bias = np.frombuffer(layer.bias, np.float32).reshape(1, -1, 1, 1).copy()
+        weights = np.frombuffer(layer.weights, np.float32).reshape(bias.size, -1, 1, 1)
+        if number % 2:
+            kernels = weights.reshape(-1, 1, 1, 3, 3).copy()
+            features = [op.relu(op.group_convolution(*features, kernels, **_SAME_SIZE) + bias)]
+        else:  # a convolution of each input, summed, spares joining the inputs first
+            parts = zip(features, np.split(weights, len(features), axis=1), strict=True)
+            first, *rest = (op.convolution(x, part.copy(), **_POINTWISE) for x, part in parts)
+            features = [reduce(op.add, rest, first + bias)]
+    return features[0]
 
 
 def product_as_convolution(openvino: Any, model: Any) -> None:

@@ -134,7 +134,7 @@ def adapt(openvino: Any, model: Any, expects: Input, joined: Sequence[rewrites.H
     adapter = openvino.preprocess.PrePostProcessor(model)
     adapter.input().tensor().set_element_type(openvino.Type.u8).set_layout(openvino.Layout("NHWC"))
     adapter.input().model().set_layout(openvino.Layout(expects.layout))
-    steps = adapter.input().preprocess().convert_element_type(openvino.Type.f32)
+    steps = adapter.input().preprocess().custom(lambda pixels: rewrites.as_floats(openvino, pixels))
     if expects.channels == "BGR":
         steps.convert_layout(openvino.Layout(expects.layout)).reverse_channels()
     steps.mean(expects.mean).scale(expects.scale)

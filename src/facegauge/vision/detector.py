@@ -1,13 +1,13 @@
 """YuNet: boxes that may be upright faces, and places where a face may lie any way up.
 
-The places come from a linear head of our own, fitted by scripts/fit_rotation_head.py. It spares
+The places come from a small head of our own, fitted by scripts/fit_rotation_head.py. It spares
 the search from scanning every photo at several angles.
 """
 
 import cmath
 import json
 import math
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ import cv2
 import numpy as np
 
 from facegauge.arrays import Floats, Pixels
-from facegauge.models.rewrites import Heads
+from facegauge.models.rewrites import Convolution, Heads
 from facegauge.models.runtime import Input, Network
 from facegauge.vision.face import Box
 from facegauge.vision.geometry import Similarity, Square
@@ -38,7 +38,7 @@ class DetectorGrid(NamedTuple):
 
 
 GRIDS = (
-    DetectorGrid(8, ("214", "256"), 10, 30),
+    DetectorGrid(8, ("214", "256"), 9, 30),
     DetectorGrid(16, ("223", "246"), 26, 84),
     DetectorGrid(32, ("232", "236"), 72, 300),
 )
@@ -168,14 +168,18 @@ def _hints(anchors: Floats, width: int, height: int) -> list[Hint]:
     ]
 
 
+@cache
 def added_heads() -> list[Heads]:
     """YuNet's heads and ours, grid by grid."""
+
+    def packed(values: list[float] | list[list[float]]) -> bytes:
+        return np.array(values, np.float32).tobytes()
+
     return [
         Heads(
             tuple(f"{head}_{grid.stride}" for head in ("cls", "obj", "bbox", "kps")),
             grid.features,
-            np.array(fitted["kernel"], np.float32).tobytes(),
-            fitted["bias"],
+            tuple(Convolution(packed(each["weights"]), packed(each["bias"])) for each in fitted),
         )
         for grid, fitted in zip(GRIDS, json.loads(ROTATION_HEAD.read_bytes()), strict=True)
     ]

@@ -16,7 +16,14 @@ from facegauge.arrays import Floats
 from facegauge.vision.detector import Detection, Detector, Hint
 from facegauge.vision.face import Box, DetectedFace, is_side_view
 from facegauge.vision.geometry import Similarity, Square
-from facegauge.vision.mesh import Mesher, is_same_view, marks_of, square_around, square_for
+from facegauge.vision.mesh import (
+    MESH_SURE,
+    Mesher,
+    is_same_view,
+    marks_of,
+    square_around,
+    square_for,
+)
 from facegauge.vision.photo import Photo
 from facegauge.vision.sheet import Sheet
 
@@ -42,9 +49,9 @@ _TURNED_SIDE = 85  # three fit across an input of 256
 _MAGNIFIED_VIEW, _TURNED_VIEW = 2.1, 2.4  # the square around a hint, in times its size
 
 # Log-odds from the rotation head: enough in one view, and in the sum of two.
-_STRONG_HINT, _ENOUGH_EVIDENCE = 6.0, 3.5
-# Log-odds from the mesh. Upside-down faces reach 14, side views about 0, ordinary faces 25.
-_MESH_SURE, _MESH_LIKELY, _MESH_FITS = 15.0, 10.0, 7.0
+_STRONG_HINT, _ENOUGH_EVIDENCE = 6.0, 1.5
+# Log-odds from the mesh, below MESH_SURE.
+_MESH_LIKELY, _MESH_FITS = 10.0, 7.0
 # Scores from the detector. A cat reaches 0.84, ordinary faces 0.93.
 _SURE, _CLEAR, _POSSIBLE, _GLIMPSED = 0.89, 0.85, 0.75, 0.6
 
@@ -112,11 +119,11 @@ class Search:
     ) -> None:
         """Adds to `found` each new face that a scan saw or hinted at."""
         self._confirm_all(photo, seen, found)
-        hints = [each for each in hints if not _is_among(each.centre, found)]
+        hints = [each for each in hints if not _is_on_a_head(each, found)]
         strong = [each for each in hints if each.log_odds >= _STRONG_HINT]
         strong += self._magnify(photo, [each for each in hints if each.log_odds < _STRONG_HINT])
         for hint in sorted(strong, key=lambda each: -each.log_odds):
-            if not _is_among(hint.centre, found):
+            if not _is_on_a_head(hint, found):
                 self._confirm_all(photo, self._turn_upright(photo, hint), found)
 
     def _magnify(self, photo: Photo, hints: list[Hint]) -> Iterator[Hint]:
@@ -138,7 +145,10 @@ class Search:
         turns = [Square(hint.centre, _TURNED_VIEW * hint.side, n * math.pi / 4) for n in range(8)]
         sheet = Sheet(photo, turns, across=3, side=_TURNED_SIDE)
         seen = (each for each in self.detector(sheet.pixels) if each.score >= _GLIMPSED)
-        return [each for _, each in sheet.centred(seen)][:1]
+        best = next((each for _, each in sheet.centred(seen)), None)
+        if best and best.side / turns[0].side * _TURNED_SIDE < _SMALL_IN_SCAN:  # its box is rough
+            return self._look(photo, best.square(2.0))[:1]
+        return [best] if best else []
 
     def _scan_padded(self, photo: Photo) -> list[Detection]:
         """Steps back from the photo, for a face that fills it."""
@@ -176,10 +186,11 @@ class Search:
         if proposal.score >= _CLEAR:
             photo.refine(_ENOUGH_DETAIL / proposal.side)
             mesh, presence = self.mesher(photo, square_for(proposal))
-            if presence >= _MESH_SURE:
+            if presence >= MESH_SURE:
                 return self._detected(photo, proposal, mesh)
         closer = self._look(photo, proposal.square(2.0))
-        if closer and photo.refine(_ENOUGH_DETAIL / closer[0].side):
+        glimpsed = closer and closer[0].score >= _GLIMPSED  # decoding again is costly
+        if glimpsed and photo.refine(_ENOUGH_DETAIL / closer[0].side):
             closer = self._look(photo, closer[0].square(2.0))
         if not closer or closer[0].score < _POSSIBLE:
             return None
@@ -192,7 +203,7 @@ class Search:
         face = self._detected(photo, best, mesh, fits=presence >= _MESH_FITS)
         # One network must be sure, or both nearly so. The mesh knows no side views.
         nearly = (seen_twice and presence >= _MESH_LIKELY) or face.is_side_view
-        is_face = presence >= _MESH_SURE or best.score >= (_CLEAR if nearly else _SURE)
+        is_face = presence >= MESH_SURE or best.score >= (_CLEAR if nearly else _SURE)
         return face if is_face else None
 
     def _detected(
@@ -240,8 +251,11 @@ def _further_scans(photo: Photo, side: int, found: list[DetectedFace]) -> Iterat
 
 
 def _any_small(found: list[DetectedFace], scale: float) -> bool:
-    sides = (max(x1 - x0, y1 - y0) for x0, y0, x1, y1 in (face.box for face in found))
-    return any(side * scale < _SMALL_IN_SCAN for side in sides)
+    return any(_side_of(face.box) * scale < _SMALL_IN_SCAN for face in found)
+
+
+def _side_of(box: Box) -> int:
+    return max(box.x1 - box.x0, box.y1 - box.y0)
 
 
 def _tiles(length: int) -> Iterator[tuple[int, int, int]]:
@@ -255,3 +269,9 @@ def _tiles(length: int) -> Iterator[tuple[int, int, int]]:
 
 def _is_among(centre: complex, found: list[DetectedFace]) -> bool:
     return any(face.box.holds(centre) for face in found)
+
+
+def _is_on_a_head(hint: Hint, found: list[DetectedFace]) -> bool:
+    """In a side view the ear lies outside the box, and can pass for a face that is turned."""
+    near = (abs(hint.centre - face.box.centre) < _side_of(face.box) / 2 for face in found)
+    return any(near) or _is_among(hint.centre, found)
