@@ -51,7 +51,10 @@ class TemplateIndex:
         means = np.frombuffer(b"".join(each.mean for each in changed), EMBEDDING)
         poorness = np.array([each.poorness for each in changed])
         points = self.space.points(means.reshape(len(changed), -1), poorness)
-        templates = np.concatenate([self.templates.reshape(-1, points.shape[1]), points[altered:]])
+        parts = self.templates.reshape(-1, points.shape[1]), points[altered:]
+        # Stored column by column, since a search reads each trait of everyone on its own.
+        templates = np.empty((sum(map(len, parts)), points.shape[1]), points.dtype, order="F")
+        np.concatenate(parts, out=templates)
         templates[rows[:altered]] = points[:altered]
         names = self.names + [each.name for each in changed[altered:]]
         photos = self.photos + [each.photos for each in changed[altered:]]
