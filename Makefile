@@ -1,4 +1,5 @@
 PYTHON ?= python3
+WORKERS ?= 2
 BIN := .venv/bin
 OLDEST := .cache/oldest
 SMOKE_TESTS := tests/test_tables.py tests/models/test_download.py tests/reports tests/web/test_api.py \
@@ -16,7 +17,7 @@ demo: .venv/installed
 	@$(BIN)/facegauge demo --models .cache/models
 
 test: assets
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses $(WORKERS) --dist loadgroup
 
 # Every dependency at the lowest version that pyproject.toml allows.
 test-oldest: assets

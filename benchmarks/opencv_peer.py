@@ -19,9 +19,11 @@ def loadable_sface() -> Path:
     if not path.exists():
         import onnx
 
+        from facegauge.files import write_file
+
         model = onnx.load(SFACE)
         del model.graph.input[1:]
-        onnx.save(model, path)
+        write_file(path, model.SerializeToString())  # whole, as another worker may be reading it
     return path
 
 

@@ -19,6 +19,14 @@ settings.load_profile("quick")
 DEMO = datasets.ROOT / "src/facegauge/data/demo"
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    """Tests that share a costly fixture go to one process, so that it is set up only once."""
+    for item in items if config.pluginmanager.has_plugin("xdist") else ():
+        shared = (name for name in ("folds", "page") if name in item.fixturenames)
+        item.add_marker(pytest.mark.xdist_group(next(shared, item.module.__name__)))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def own_environment(tmp_path_factory):
     """No test may touch the user's gallery, cache or key."""

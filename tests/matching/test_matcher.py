@@ -163,7 +163,7 @@ def test_a_distance_is_the_same_either_way_round_and_0_from_itself(a, b):
     ("profile", "distance", "verdict", "reason"),
     [
         ("sface", 0.4, "known", None),
-        ("sface", 0.65, "unclear", "borderline"),
+        ("sface", 0.61, "unclear", "borderline"),
         ("sface", 0.95, "stranger", None),
         ("djl", 0.62, "unclear", "borderline"),
         ("djl", 0.65, "stranger", None),

@@ -67,7 +67,9 @@ def test_look_alikes_on_one_webcam(data, photos):
         assert each.missed <= 0.03
 
 
-@pytest.mark.parametrize("name", ["30 px", "dim grey", "mask", "sunglasses", "scarf", "infrared"])
+@pytest.mark.parametrize(
+    "name", ["30 px", "22 px", "dim grey", "mask", "sunglasses", "scarf", "infrared"]
+)
 def test_a_poor_camera(folds, name):
     shown, good = homes.halves(homes.london())
     poor = datasets.filmed(shown, (cameras.USUAL | cameras.UNSEEN)[name])

@@ -16,7 +16,7 @@ _EXPONENTS = np.arange(-8, 0, 0.5)
 _LEAST_COUPLES = 10  # of people beyond a quantile, for it to count as measured
 _HEAVINESS = 30  # Student's degrees of freedom at most: look-alikes are commoner than Gauss says
 _MOST_PEOPLE, _MOST_PROBES, _MOST_PHOTOS = 2000, 3000, 10
-_MIXED_AIM = 0.7
+_MIXED_AIM = 0.35  # all poor cameras are pooled, and strangers come twice as often on some
 
 
 def rounded(value: float, digits: int = 4) -> float:

@@ -10,6 +10,7 @@ from facegauge.matching.normalisation import MOST_AVERAGING, POORNESS, TRAITS, N
 
 _LEAST_SCALE = 0.5
 _POOR, _WEAK = 0.75, 0.85  # a poorness, and a share of the full magnitude
+_POOREST = 1.5  # only so poor a picture, against a good one, gets the whole allowance
 _BLOCK = 1024  # embeddings that are turned into points at a time
 
 
@@ -77,7 +78,7 @@ class EmbeddingSpace:
     def allowances(self, first: Floats, second: Floats) -> Floats:
         """For pairs of traits: 1 if the pictures are equally good or poor, up to `allowance`."""
         mismatch = np.abs(first[..., POORNESS] - second[..., POORNESS])
-        allowances: Floats = 1 + (self.allowance - 1) * np.minimum(mismatch, 1)
+        allowances: Floats = 1 + (self.allowance - 1) * np.minimum(mismatch / _POOREST, 1)
         return allowances
 
     def values(self, points: Floats) -> Floats:
