@@ -1,6 +1,7 @@
 """Identifying folders and single photos, beside the peers and the networks' bare time."""
 
 import multiprocessing
+import random
 import subprocess
 import sys
 import time
@@ -29,10 +30,10 @@ with multiprocessing.Pool(int(sys.argv[1]), opencv_peer.start_worker) as pool:
 
 
 def some(kind, count):
-    """Photos spread evenly over a folder, without its repeats if it has enough others."""
+    """Photos drawn at random from a folder, without its repeats if it has enough others."""
     photos = inputs.photos(kind)
     own = [photo for photo in photos if not photo.name.startswith("again")]
-    return own[:: len(own) // count][:count] if len(own) >= count else photos[:count]
+    return random.Random(0).sample(own, count) if len(own) >= count else photos[:count]
 
 
 def bare_share(job):

@@ -93,15 +93,22 @@ class Network:
         except RuntimeError as error:
             cause = str(error).strip().splitlines()[-1]
             raise ModelError(f"{path}: cannot run this model ({cause})") from error
-        self._tensor = openvino.Tensor
         self._request = compiled.create_infer_request()
+        self._input = self._request.get_input_tensor().data[0]
         self._busy = threading.Lock()
 
     def __call__(self, pixels: Pixels) -> list[Floats]:
-        """Returns the outputs for one contiguous picture, without their batch axis."""
+        """Returns the outputs for one picture, without their batch axis.
+
+        A picture that is smaller than the input gets black below it and to its right.
+        """
+        height, width = pixels.shape[:2]
         with self._busy:
-            outputs = self._request.infer(self._tensor(pixels[None], shared_memory=True))
-        return [output[0] for output in outputs.values()]
+            # Filling the request's own input is quicker than handing it a new one.
+            self._input[:height, :width] = pixels
+            self._input[height:] = self._input[:height, width:] = 0
+            outputs = self._request.infer(share_outputs=True).to_tuple()
+            return [output[0].copy() for output in outputs]
 
 
 def read_model(path: Path) -> Any:

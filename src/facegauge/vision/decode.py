@@ -175,6 +175,8 @@ def _rgb(content: Image.Image | Pixels, reduction: int) -> Pixels:
     """8-bit RGB on white. A large picture goes a strip at a time, so it is never held twice."""
     if isinstance(content, Image.Image):
         content.load()
+    elif content.shape[2:] == (3,) and reduction == 1:
+        return content
     width, height = content.size if isinstance(content, Image.Image) else content.shape[1::-1]
     rows = 8 * max(1, _STRIP // width // 8)
 

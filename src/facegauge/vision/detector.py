@@ -127,9 +127,7 @@ class Detector:
     def _run(self, pixels: Pixels) -> tuple[Floats, int, int]:
         """A row for each cell of each grid, and the size that the picture was padded to."""
         height, width = (_padded(side) for side in pixels.shape[:2])
-        below, right = height - pixels.shape[0], width - pixels.shape[1]
-        padded = cv2.copyMakeBorder(pixels, 0, below, 0, right, cv2.BORDER_CONSTANT)
-        return self._network(width, height)(np.asarray(padded, np.uint8))[0], width, height
+        return self._network(width, height)(pixels)[0], width, height
 
 
 def _detections(anchors: Floats, width: int, height: int) -> list[Detection]:

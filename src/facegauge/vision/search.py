@@ -198,8 +198,9 @@ class Search:
         # The scan's box and marks are the better ones if it saw the face clearly, the right way up.
         seen_twice = proposal.score >= _CLEAR and math.cos(proposal.roll - best.roll) > 0.8
         if seen_twice:
-            best = proposal._replace(score=max(best.score, proposal.score))
-        mesh, presence = self.mesher(photo, square_for(best))
+            best = proposal._replace(score=max(best.score, proposal.score))  # it has its mesh
+        else:
+            mesh, presence = self.mesher(photo, square_for(best))
         face = self._detected(photo, best, mesh, fits=presence >= _MESH_FITS)
         # One network must be sure, or both nearly so. The mesh knows no side views.
         nearly = (seen_twice and presence >= _MESH_LIKELY) or face.is_side_view
