@@ -110,13 +110,10 @@ def stay(scratch, seconds=300):
 
 
 def timed(job):
-    """Frames a second by the clock, and per second of CPU; the best of three."""
-    runs = []
-    for _ in range(3):
-        start = np.array([time.perf_counter(), time.process_time()])
-        frames = job()
-        runs.append(frames / ([time.perf_counter(), time.process_time()] - start))
-    return np.max(runs, axis=0)
+    """Frames a second by the clock, and per second of CPU."""
+    start = np.array([time.perf_counter(), time.process_time()])
+    frames = job()
+    return frames / ([time.perf_counter(), time.process_time()] - start)
 
 
 def speed(scratch):
@@ -146,8 +143,12 @@ def speed(scratch):
         return count
 
     for name, paths in videos.items():
-        ours = timed(lambda paths=paths: sum(1 for path in paths for _ in watch(gallery, path)))
-        peers = timed(lambda paths=paths: sum(map(theirs, paths)))
+        jobs = (
+            lambda paths=paths: sum(1 for path in paths for _ in watch(gallery, path)),
+            lambda paths=paths: sum(map(theirs, paths)),
+        )
+        # In turn, so that both meet the same machine. The first round warms up.
+        ours, peers = np.median([[timed(job) for job in jobs] for _ in range(4)][1:], axis=0)
         ratio, by_cpu = ours / peers
         print(
             f"| {name} | {ours[0]:.0f} | {peers[0]:.0f} | {ratio:.1f}× | {by_cpu:.1f}× |",
