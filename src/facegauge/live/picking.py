@@ -166,8 +166,7 @@ def _frames_with_faces(
 
 def _cut(photo: Photo, face: DetectedFace) -> Photo:
     """The face and its surroundings, so that the frames need not all stay in memory."""
-    x0, y0, x1, y1 = face.box
-    reach, centre = 1.5 * max(x1 - x0, y1 - y0), face.box.centre
+    reach, centre = 1.5 * face.box.side, face.box.centre
     times = 2 ** max(0, math.ceil(math.log2(min(2 * reach, max(photo.size)) / _CROP_SIDE)))
     rows, columns = (
         slice(max(0, round((middle - reach) / times)), round((middle + reach) / times))

@@ -105,8 +105,7 @@ def check_face_number(face: int | None) -> None:
 
 def why_unusable(face: DetectedFace) -> Skipped | None:
     """Such faces match strangers who are seen as badly, which would break the stranger rate."""
-    x0, y0, x1, y1 = face.box
-    if (size := max(x1 - x0, y1 - y0)) < _LEAST_SIZE:
+    if (size := face.box.side) < _LEAST_SIZE:
         return Skipped(Skip.UNUSABLE, f"the face is only {size} px high; move closer")
     if face.is_side_view:
         return Skipped(Skip.UNUSABLE, "seen from the side; use a photo that shows both eyes")

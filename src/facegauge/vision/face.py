@@ -42,6 +42,10 @@ class Box(NamedTuple):
         return (self.x1 - self.x0) * (self.y1 - self.y0)
 
     @property
+    def side(self) -> int:
+        return max(self.x1 - self.x0, self.y1 - self.y0)
+
+    @property
     def centre(self) -> complex:
         return complex(self.x0 + self.x1, self.y0 + self.y1) / 2
 
@@ -86,9 +90,8 @@ class DetectedFace:
 
     def quality_in(self, photo: Photo) -> Quality:
         """How well the photo in which it was found shows it."""
-        x0, y0, x1, y1 = self.box
         frame = photo.warp(self.to_frame, FRAME_SIDE)
-        return Quality.measure(frame, max(x1 - x0, y1 - y0), self.turn)
+        return Quality.measure(frame, self.box.side, self.turn)
 
 
 @dataclass(frozen=True, slots=True, eq=False)

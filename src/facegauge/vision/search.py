@@ -252,11 +252,7 @@ def _further_scans(photo: Photo, side: int, found: list[DetectedFace]) -> Iterat
 
 
 def _any_small(found: list[DetectedFace], scale: float) -> bool:
-    return any(_side_of(face.box) * scale < _SMALL_IN_SCAN for face in found)
-
-
-def _side_of(box: Box) -> int:
-    return max(box.x1 - box.x0, box.y1 - box.y0)
+    return any(face.box.side * scale < _SMALL_IN_SCAN for face in found)
 
 
 def _tiles(length: int) -> Iterator[tuple[int, int, int]]:
@@ -274,5 +270,5 @@ def _is_among(centre: complex, found: list[DetectedFace]) -> bool:
 
 def _is_on_a_head(hint: Hint, found: list[DetectedFace]) -> bool:
     """In a side view the ear lies outside the box, and can pass for a face that is turned."""
-    near = (abs(hint.centre - face.box.centre) < _side_of(face.box) / 2 for face in found)
+    near = (abs(hint.centre - face.box.centre) < face.box.side / 2 for face in found)
     return any(near) or _is_among(hint.centre, found)
